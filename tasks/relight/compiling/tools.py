@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import marshal
 import shlex
 import shutil
 import sys
@@ -13,7 +13,7 @@ from typing import Any
 from relight import files
 from relight.build import Build
 from relight.compiling.tuning import tuning_digest, tuning_of
-from relight.launcher.settings import BACK, HEADERS, PRECOMPILED, SKIP_OPENMP_PASS, STOP
+from relight.launcher.settings import BACK, HEADERS, PRECOMPILED, SETTINGS, SKIP_OPENMP_PASS, STOP
 from relight.layout import PACKAGE
 
 WRAPPERS = {"CC": "cc", "CXX": "c++", "CUDACXX": "nvcc"}
@@ -32,7 +32,7 @@ def install(
     _write_settings(build, env, toolchain, jobs, remote)
 
     launcher = [sys.executable, "-IS", str(PACKAGE / "launcher/__main__.py")]
-    launcher.append(str(tools / "launcher.json"))
+    launcher.append(str(tools / SETTINGS))
     _write_script(tools / "launch", [*launcher, "front"])
     _write_script(tools / "back" / BACK, [*launcher, "back"])
     for variable, name in WRAPPERS.items():
@@ -87,7 +87,7 @@ def _write_settings(
         "distcc": shutil.which("distcc", path=env["PATH"]) if remote else None,
         "jobs": jobs,
     }
-    files.write(build.layout.tools / "launcher.json", json.dumps(settings))
+    files.write(build.layout.tools / SETTINGS, marshal.dumps(settings))
 
 
 def _write_script(path: Path, words: list[str]) -> None:

@@ -6,5 +6,6 @@ The front takes the artifact folder out of the command and names the family's he
 text. ccache therefore sees the same command in every folder, and no precompiled file. The back
 runs only on a cache miss, and swaps the header for its precompiled form.
 
-It starts thousands of times, without site-packages: import only light standard modules.
+It starts twice for each object, without site-packages. Importing `json`, `re` or `hashlib` would
+take as long as starting Python, so it does without them.
 """

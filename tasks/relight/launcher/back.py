@@ -1,6 +1,5 @@
 """The launcher's second half, which runs only when the cache has no answer."""
 
-import json
 import os
 
 from relight.launcher import child
@@ -45,8 +44,8 @@ def compile_now(settings: Settings, words: list[str]) -> int:
     if outcome.code == 0 and command.depfile:
         # The cache checks these files, so they must be all of them, and be named for any folder.
         target, prerequisites = read_depfile(command.depfile)
-        own = [paths.relative(name) for name in prerequisites if not name.endswith(".pch")]
-        write_depfile(command.depfile, target, own + header_files)
+        own = [name for name in prerequisites if not name.endswith(".pch")]
+        write_depfile(command.depfile, target, paths.each_relative(own) + header_files)
     _leave_notes(command, notes)
     return outcome.report()
 
@@ -65,4 +64,4 @@ def _path_maps(settings: Settings, paths: Paths, command: Command) -> list[str]:
 
 def _leave_notes(command: Command, notes: dict[str, float]) -> None:
     with open(command.output + ".notes", "a") as file:
-        file.write(json.dumps(notes) + "\n")
+        file.writelines(f"{name} {value:f}\n" for name, value in notes.items())

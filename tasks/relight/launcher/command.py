@@ -1,11 +1,9 @@
 """Reading and rewriting compiler command lines and dependency files."""
 
 import os
-import re
 
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".S")
 _OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ")
-_DEPFILE_WORD = re.compile(r"(?:\\.|\S)+")
 
 
 class Command:
@@ -59,24 +57,25 @@ class Paths:
                 word = word.replace(folder, relative)
         return word
 
+    def each_relative(self, files: list[str]) -> list[str]:
+        return self.relative("\0".join(files)).split("\0") if files else []
+
     def in_project(self, path: str) -> str:
         return os.path.relpath(os.path.abspath(path), self.project)
 
 
 def read_depfile(path: str) -> tuple[str, list[str]]:
+    """This and its inverse work on the whole text at once: a source has thousands of headers."""
     with open(path, encoding="utf-8", errors="surrogateescape") as file:
-        text = file.read().replace("\\\n", " ")
-    target, prerequisites = re.split(r":(?:\s|$)", text, maxsplit=1)
-    if "\\" not in prerequisites and "$" not in prerequisites:
-        return target, prerequisites.split()
-    words = _DEPFILE_WORD.findall(prerequisites)
-    return target, [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+        text = file.read().replace("\\\n", " ").replace("\n", " ").replace("\t", " ")
+    target, _, prerequisites = text.partition(": ")
+    separated = prerequisites.replace(" ", "\0").replace("\\\0", " ")
+    names = separated.replace("\\#", "#").replace("$$", "$").split("\0")
+    return target, list(filter(None, names))
 
 
 def write_depfile(path: str, target: str, prerequisites: list[str]) -> None:
-    words = [
-        name.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")
-        for name in dict.fromkeys(prerequisites)
-    ]
+    names = "\0".join(dict.fromkeys(prerequisites))
+    escaped = names.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")
     with open(path, "w", encoding="utf-8", errors="surrogateescape") as file:
-        file.write(f"{target}: " + " \\\n ".join(words) + "\n")
+        file.write(f"{target}: " + escaped.replace("\0", " \\\n ") + "\n")

@@ -1,9 +1,5 @@
 """Which header, if any, is precompiled for a source file."""
 
-import re
-
-_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(include|define|undef)\b[ \t]*(\w*)", re.MULTILINE)
-
 
 def family_of(object_path: str, families: dict[str, list[str]]) -> str:
     """The first family with a matching pattern. The path is relative to its project."""
@@ -40,9 +36,13 @@ def matches(pattern: str, path: str) -> bool:
 def configures_its_headers(text: bytes, harmless: list[str]) -> bool:
     """Whether a macro is set before an #include, which a precompiled header would not see."""
     pending = False
-    for directive, name in _DIRECTIVE.findall(text):
-        if directive != b"include":
-            pending = pending or name.decode() not in harmless
-        elif pending:
+    for line in text[: text.rfind(b"include") + len(b"include")].splitlines():
+        before, _, directive = line.partition(b"#")
+        if not directive or before.strip():
+            continue
+        word, name, *_ = *directive.replace(b"(", b" ").replace(b"/", b" ").split(), b"", b""
+        if word in (b"define", b"undef"):
+            pending = pending or name.decode(errors="replace") not in harmless
+        elif pending and word.startswith(b"include"):
             return True
     return False

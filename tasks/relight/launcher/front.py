@@ -1,6 +1,5 @@
 """The launcher's first half: make the command the same in every folder, and ask the cache."""
 
-import json
 import os
 import sys
 
@@ -53,13 +52,13 @@ def launch(settings: Settings, words: list[str]) -> int:
             project=os.path.basename(paths.project),
             source=name,
             family=family,
-            cpu=round(cpu - sum(note.get("header_cpu", 0) for note in notes), 3),
-            compiler_cpu=round(sum(note.get("compiler_cpu", 0) for note in notes), 3),
+            cpu=round(cpu - notes.get("header_cpu", 0), 3),
+            compiler_cpu=round(notes.get("compiler_cpu", 0), 3),
             peak_bytes=outcome.peak_bytes,
             cached=not notes,
             tuned=tuned and len(attempts) == 1,
             fell_back=len(attempts) > 1,
-            host_failed=any(note.get("host_failed") for note in notes),
+            host_failed=bool(notes.get("host_failed")),
         )
     return outcome.report()
 
@@ -108,15 +107,19 @@ def _attempt(settings: Settings, command: Command, name: str, *, local: bool) ->
     return run_within_memory(settings, words, name)
 
 
-def _take_notes(output: str) -> list[dict[str, float]]:
-    """What the back left beside the object. Nothing means that the cache answered."""
+def _take_notes(output: str) -> dict[str, float]:
+    """The totals of what the back left beside the object. Nothing means that the cache answered."""
     try:
         with open(output + ".notes") as file:
             lines = file.readlines()
     except FileNotFoundError:
-        return []
+        return {}
     os.unlink(output + ".notes")
-    return [json.loads(line) for line in lines if line.endswith("}\n")]
+    totals: dict[str, float] = {}
+    for name, _, value in (line.strip().partition(" ") for line in lines):
+        if value.replace(".", "", 1).isdigit():  # Not so in a line that a full disk cut short.
+            totals[name] = totals.get(name, 0) + float(value)
+    return totals
 
 
 def _restore_absolute_paths(depfile: str) -> None:

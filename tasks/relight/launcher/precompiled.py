@@ -1,8 +1,8 @@
 """A family's header, precompiled on first use for exactly the flags that use it."""
 
-import hashlib
-import json
+import marshal
 import os
+import zlib
 
 from relight.launcher import child, memory
 from relight.launcher.command import Paths, read_depfile
@@ -27,7 +27,7 @@ class Precompiled:
         ]
         self._flags = [*shared, *maps, "-w"]
         key = repr([paths.in_project("."), shared]).encode(errors="surrogateescape")
-        name = f"{hashlib.sha256(key).hexdigest()[:12]}-{os.path.basename(header)}"
+        name = f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}-{os.path.basename(header)}"
         self._stem = paths.relative(settings.tool(PRECOMPILED, name))
         self._output = self._stem + (".pch" if settings.clang else ".gch")
         self.files: list[str] = []
@@ -51,12 +51,15 @@ class Precompiled:
 
     def _is_current(self) -> bool:
         try:
-            with open(self._stem + ".json") as file:
-                recorded = json.load(file)
-            self.files = [name for name in recorded if name != self._output]
-            return all(_signature(name) == signature for name, signature in recorded.items())
-        except (OSError, ValueError):
+            with open(self._stem + ".inputs", "rb") as file:
+                self.files, recorded = marshal.loads(file.read())
+            return bool(self._fingerprint() == recorded)
+        except (OSError, ValueError, EOFError, TypeError):
             return False
+
+    def _fingerprint(self) -> int:
+        statuses = map(os.stat, [*self.files, self._output])
+        return hash(tuple((status.st_mtime_ns, status.st_size) for status in statuses))
 
     def _build(self) -> child.Outcome:
         depfile, partial = self._stem + ".d", self._output + ".part"
@@ -73,9 +76,9 @@ class Precompiled:
         with open(partial, "rb") as written:
             os.fsync(written.fileno())
         os.replace(partial, self._output)
-        self.files = [self._paths.relative(name) for name in read_depfile(depfile)[1]]
-        with open(self._stem + ".json", "w") as record:
-            json.dump({name: _signature(name) for name in [*self.files, self._output]}, record)
+        self.files = self._paths.each_relative(read_depfile(depfile)[1])
+        with open(self._stem + ".inputs", "wb") as record:
+            marshal.dump((self.files, self._fingerprint()), record)
         self._settings.record(
             event="header",
             name=os.path.basename(self._stem),
@@ -84,8 +87,3 @@ class Precompiled:
             peak_bytes=outcome.peak_bytes,
         )
         return outcome
-
-
-def _signature(path: str) -> list[int]:
-    status = os.stat(path)
-    return [status.st_mtime_ns, status.st_size]

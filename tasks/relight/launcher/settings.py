@@ -1,13 +1,13 @@
 """What the launcher is told, in a file, so that ninja's commands never change."""
 
-import json
+import marshal
 import os
 
 
 class Settings:
     def __init__(self, path: str) -> None:
         with open(path, "rb") as file:
-            fields = json.load(file)
+            fields = marshal.loads(file.read())
         self.tools = os.path.dirname(path)
         self.root = os.path.dirname(self.tools)
         self.clang: bool = fields["clang"]
@@ -26,12 +26,25 @@ class Settings:
     def tool(self, *names: str) -> str:
         return os.path.join(self.tools, *names)
 
-    def record(self, **entry: object) -> None:
+    def record(self, **entry: str | float) -> None:
         """Add a line to the ledger, in one write so that parallel jobs do not interleave."""
+        fields = ", ".join(f'"{name}": {as_json(value)}' for name, value in entry.items())
         with open(self.tool(LEDGER), "ab", buffering=0) as ledger:
-            ledger.write(f"\n{json.dumps(entry)}".encode())
+            ledger.write(f"\n{{{fields}}}".encode())
 
 
+def as_json(value: str | float) -> str:
+    if not isinstance(value, str):
+        return str(value).lower()
+    if value.isascii() and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'
+
+    import json
+
+    return json.dumps(value)
+
+
+SETTINGS = "launcher.settings"
 LEDGER = "ledger.jsonl"
 STOP = "stop"
 SKIP_OPENMP_PASS = "-mllvm=-openmp-opt-disable"

@@ -1,10 +1,13 @@
 import fnmatch
+import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relight.launcher.command import Command, read_depfile, write_depfile
-from relight.launcher.families import matches
+from relight.launcher.families import configures_its_headers, matches
+from relight.launcher.settings import as_json
 
 quick = settings(derandomize=True, database=None, max_examples=100, deadline=None)
 
@@ -28,3 +31,25 @@ def test_only_a_file_without_debug_information_may_go_to_another_host():
         return Command(["c++", *options, "-c", "a.cpp", "-o", "a.o"]).may_travel
 
     assert (travels(), travels("-g"), travels("-g", "-g0")) == (True, False, True)
+
+
+@quick
+@given(st.text() | st.booleans() | st.integers() | st.floats(0, 1e9))
+def test_any_value_survives_the_ledger(value):
+    assert json.loads(as_json(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "configures"),
+    [
+        (b"#define A\n#include <a>", True),
+        (b" #  undef A\r\n#include<a>\r\n", True),
+        (b"#include <a>\n#define F(x) x\n#include <b>\nint a;", True),
+        (b"#define HARMLESS// why\n#include <a>", False),
+        (b"#include <a>\n#define A\n// include nothing", False),
+        (b"// #define A\n#\n#include <a>", False),
+        (b"#define A", False),
+    ],
+)
+def test_a_macro_counts_only_before_an_include(text, configures):
+    assert configures_its_headers(text, ["HARMLESS"]) is configures
