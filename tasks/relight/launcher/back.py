@@ -1,6 +1,7 @@
 """The launcher's second half, which runs only when the cache has no answer."""
 
 import os
+import time
 
 from relight.launcher import child
 from relight.launcher.command import Command, Paths, read_depfile, write_depfile
@@ -63,5 +64,6 @@ def _path_maps(settings: Settings, paths: Paths, command: Command) -> list[str]:
 
 
 def _leave_notes(command: Command, notes: dict[str, float]) -> None:
+    notes["launcher_cpu"] = time.process_time()
     with open(command.output + ".notes", "a") as file:
         file.writelines(f"{name} {value:f}\n" for name, value in notes.items())

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 from relight.launcher import child, families
 from relight.launcher.command import Command, Paths, read_depfile, write_depfile
@@ -45,7 +46,8 @@ def launch(settings: Settings, words: list[str]) -> int:
     notes = _take_notes(original.output)
     if outcome.code == 0:
         _restore_absolute_paths(original.depfile)
-        cpu = sum(attempt.cpu for attempt in attempts) + sum(os.times()[:2])
+        own = time.process_time()
+        cpu = sum(attempt.cpu for attempt in attempts) + own
         settings.record(
             event="object",
             name=paths.in_project(original.output),
@@ -54,6 +56,7 @@ def launch(settings: Settings, words: list[str]) -> int:
             family=family,
             cpu=round(cpu - notes.get("header_cpu", 0), 3),
             compiler_cpu=round(notes.get("compiler_cpu", 0), 3),
+            launcher_cpu=round(notes.get("launcher_cpu", 0) + own, 3),
             peak_bytes=outcome.peak_bytes,
             cached=not notes,
             tuned=tuned and len(attempts) == 1,
