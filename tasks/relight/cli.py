@@ -39,12 +39,10 @@ def main() -> None:
 
     # Collecting while these load, and again at exit, is a fifth of a build with nothing to do.
     gc.disable()
-    from doit.cmd_base import ModuleTaskLoader
     from doit.doit_cmd import DoitMain
 
     from relight import graph
 
     gc.freeze()
     gc.enable()
-    loader = ModuleTaskLoader({"DOIT_CONFIG": graph.DOIT_CONFIG, "task_graph": graph.task_graph})
-    sys.exit(DoitMain(loader, config_filenames=()).run(words))
+    sys.exit(DoitMain(graph.Loader(), config_filenames=()).run(words))

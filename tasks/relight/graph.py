@@ -13,6 +13,8 @@ from typing import Any
 
 import doit
 from doit import doit_cmd
+from doit.cmd_base import TaskLoader2
+from doit.loader import generate_tasks
 from doit.reporter import ZeroReporter
 
 from relight import signals
@@ -146,8 +148,17 @@ DOIT_CONFIG = {
 }
 
 
-def task_graph() -> Iterator[Task]:
+class Loader(TaskLoader2):  # type: ignore[misc]
+    """doit's own would tokenise this file on every run, to learn a line number."""
 
+    def load_doit_config(self) -> dict[str, Any]:
+        return DOIT_CONFIG
+
+    def load_tasks(self, cmd: object, pos_args: object) -> object:
+        return generate_tasks("graph", task_graph())
+
+
+def task_graph() -> Iterator[Task]:
     signals.install()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
