@@ -5,14 +5,18 @@ from __future__ import annotations
 import shlex
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from relight import process, signals
 from relight.errors import CommandFailed, DeadlineReached, Interrupted
 from relight.redact import redact
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,19 @@ class Job:
     def pause(self, seconds: float) -> None:
         self.cancelled.wait(max(0.0, min(seconds, -self.seconds_late())))
         self.stop_if_due()
+
+    @contextmanager
+    def threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        """A pool whose work ends at once when the block fails or is interrupted."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(count) as pool:
+            try:
+                yield pool
+            except BaseException:
+                self.cancelled.set()
+                pool.shutdown(cancel_futures=True)
+                raise
 
     def run(
         self,

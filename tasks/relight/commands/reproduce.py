@@ -78,8 +78,7 @@ def _verdict(first: Build, second: Build, project: str) -> WheelVerdict:
 
 def _from_cache(build: Build) -> list[bool]:
     """For each of torch's objects. The stamp would only know of the latest compile."""
-    rows = (row for row in ledger.rows(build.layout) if row["event"] == "object")
-    latest = {row["name"]: row["cached"] for row in rows if row["project"] == "torch"}
+    latest = ledger.came_from_the_cache(build.layout)
     return [latest.get(name, False) for name in ninja.all_objects(build.layout)]
 
 

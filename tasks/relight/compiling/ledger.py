@@ -63,6 +63,12 @@ def costs(layout: Layout) -> dict[str, float]:
     return {name: row["cpu"] for name, row in compiled(layout).items() if not row["cached"]}
 
 
+def came_from_the_cache(layout: Layout, since: int = 0) -> dict[str, bool]:
+    """For each of torch's objects, as it was last made."""
+    made = (row for row in rows(layout, since) if row["event"] == "object")
+    return {row["name"]: row["cached"] for row in made if row["project"] == "torch"}
+
+
 def summarise(layout: Layout, objects: Collection[str], since: int) -> Facts:
     made = [row for name, row in compiled(layout).items() if name in objects]
     headers = [{**row, "family": HEADERS} for row in compiled(layout, "header").values()]
@@ -72,8 +78,7 @@ def summarise(layout: Layout, objects: Collection[str], since: int) -> Facts:
         family["objects"] += 1
         family["cpu_seconds"] = round(family["cpu_seconds"] + row["cpu"], 2)
     slowest = sorted(made, key=lambda row: -row["cpu"])[:_SLOWEST]
-    since_mark = (row for row in rows(layout, since) if row["event"] == "object")
-    recent = {row["name"]: row["cached"] for row in since_mark}.values()
+    recent = came_from_the_cache(layout, since).values()
     return {
         "objects": len(objects),
         "families": families,

@@ -6,7 +6,6 @@ import json
 import random
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -81,15 +80,10 @@ def for_each(
     sample: Sequence[Unit], work: Callable[[Unit], T], job: Job, env: Mapping[str, str]
 ) -> list[T]:
     results: list[T] = []
-    with ThreadPoolExecutor(int(env["MAX_JOBS"])) as pool:
-        try:
-            for result in pool.map(work, sample):
-                results.append(result)
-                job.screen.progress(Progress(len(results), len(sample), "sampled objects"))
-        except BaseException:
-            job.cancelled.set()
-            pool.shutdown(cancel_futures=True)
-            raise
+    with job.threads(int(env["MAX_JOBS"])) as pool:
+        for result in pool.map(work, sample):
+            results.append(result)
+            job.screen.progress(Progress(len(results), len(sample), "sampled objects"))
     return results
 
 

@@ -7,7 +7,7 @@ So each submodule is fetched and checked out exactly as a project's own reposito
 from __future__ import annotations
 
 from collections.abc import Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
 from relight.errors import RelightError
@@ -47,18 +47,13 @@ def sync(
     found: list[Submodule] = []
     running: set[Future[list[Submodule]]] = set()
     waiting = _children(top, overrides, job)
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        try:
-            while waiting or running:
-                found += waiting
-                running |= {pool.submit(bring, submodule) for submodule in waiting}
-                job.screen.progress(Progress(len(found) - len(running), len(found), "submodules"))
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                waiting = [child for future in done for child in future.result()]
-        except BaseException:
-            job.cancelled.set()
-            pool.shutdown(cancel_futures=True)
-            raise
+    with job.threads(_AT_ONCE) as pool:
+        while waiting or running:
+            found += waiting
+            running |= {pool.submit(bring, submodule) for submodule in waiting}
+            job.screen.progress(Progress(len(found) - len(running), len(found), "submodules"))
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            waiting = [child for future in done for child in future.result()]
     return sorted(found, key=lambda submodule: submodule.path)
 
 
