@@ -32,9 +32,16 @@ def make_wheel(build: Build, job: Job, project: str, **variables: str) -> Result
     return Result([wheel], {"wheel": wheel.name, "sha256": files.sha256(wheel)})
 
 
+def last_wheel(build: Build, project: str) -> Path | None:
+    """Even if its stage is no longer done, or no longer in the variant."""
+    recorded = files.read_json(_record(build, project))
+    wheel = build.layout.wheels / Path(recorded["wheel"]).name if recorded else None
+    return wheel if wheel and wheel.exists() else None
+
+
 def remove_wheel(build: Build, project: str) -> None:
-    if recorded := files.read_json(_record(build, project)):
-        files.remove(build.layout.wheels / Path(recorded["wheel"]).name)
+    if wheel := last_wheel(build, project):
+        files.remove(wheel)
     files.remove(_record(build, project), build.layout.manifest)
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from functools import cached_property
 
-from relight import failure, files, selection
+from relight import failure, files, packing, selection
 from relight.build import Build, wheel_stage
 from relight.display import duration
 from relight.errors import RelightError, UsageError
@@ -15,6 +15,7 @@ from relight.session import Session
 from relight.stages.base import Stage
 from relight.stages.registry import STAGES, with_dependants, with_prerequisites
 from relight.stamps import changed_inputs
+from relight.variant.model import COMPANIONS
 
 NOT_DONE = "not done yet"
 _FIRST, _LAST = "preflight", "verify"
@@ -27,6 +28,8 @@ class Runner:
         self._named: set[str] = set()
         self._planned: list[Stage] = []
         self._ran: list[str] = []
+        self._judged: dict[str, list[str]] = {}
+        """Each stage's reasons to run, which hold until any stage does."""
 
     @cached_property
     def _build(self) -> Build:
@@ -61,6 +64,11 @@ class Runner:
 
     def reasons(self, stage: Stage) -> list[str]:
         """Why the stage would run again, judged by itself. None means that it is done."""
+        if stage.name not in self._judged:
+            self._judged[stage.name] = self._judge(stage)
+        return self._judged[stage.name]
+
+    def _judge(self, stage: Stage) -> list[str]:
         build = self._build
         inputs = stage.inputs(build)  # First, so that bad input is refused before any work.
         stamp = build.stamps.read(stage.name)
@@ -87,6 +95,7 @@ class Runner:
         build, display = self._build, self._session.display
         log = build.layout.log(stage.name)
         reasons = [reason for reason in self.reasons(stage) if reason != NOT_DONE]
+        self._judged.clear()
         if len(reasons) > _REASONS_SHOWN:
             reasons[_REASONS_SHOWN:] = [f"{len(reasons) - _REASONS_SHOWN} more"]
         if not self._ran and build.variant.notice:
@@ -130,10 +139,17 @@ class Runner:
                 self._write_manifest()
             for wheel in build.wheels().values():
                 display.say(str(wheel))
+            for project in COMPANIONS:
+                if project not in build.variant.projects and packing.last_wheel(build, project):
+                    display.warn(
+                        f"wheels/ still holds a {project} that the variant no longer lists. "
+                        f"`doit clean:{wheel_stage(project)}` removes it."
+                    )
 
     def forget(self, names: Iterable[str]) -> None:
         """Mark these stages, and every later one, as not done."""
         self._session.lock()
+        self._judged.clear()
         for stage in reversed(with_dependants(names)):
             self._build.stamps.delete(stage.name)
 

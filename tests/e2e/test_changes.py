@@ -41,6 +41,15 @@ def test_a_flag_reaches_cmake_and_leaves_nothing_once_it_is_off_again(demo):
     assert demo.wheels() == demo.clean_wheels
 
 
+def test_the_wheel_of_a_dropped_companion_is_kept_and_pointed_out(demo):
+    demo.write_variant("torchvision: null")
+    assert "`doit clean:build-torchvision` removes it" in demo.run("bdist_wheel")
+    assert len(demo.wheels()) == 2
+    demo.run("clean:build-torchvision")
+    assert "still holds" not in demo.run("bdist_wheel")
+    assert len(demo.wheels()) == 1
+
+
 def test_a_flag_that_went_off_stops_the_build_before_compile(demo):
     if "macosx" in "".join(demo.clean_wheels):
         demo.write_variant("torch: {flags: {USE_MSP: 1}}")

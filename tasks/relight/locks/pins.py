@@ -35,7 +35,9 @@ def pins_for(build: Build) -> Pins:
         if lock is None:
             notice = f"{variant.name} has no lock, so a later build may differ. Run `{command}`."
             return Pins(variant.requires, variant.runtime_requires, {}, notice)
-        notices.append(f"{variant.name} has no lock of its own, and borrows that of {parent}.")
+        notices.append(
+            f"{variant.path.name} has no lock, and borrows that of {parent}, which it extends."
+        )
 
     commits = {}
     for project, source in lockfile.refs_of(variant).items():
