@@ -87,11 +87,12 @@ class Graph:
         task = self._task(stage.name, stage.doc, partial(self._runner.run, stage))
         # A bare `doit clean` reaches every stage, and must not cost a finished wheel.
         keeps_wheel = stage.name in map(wheel_stage, PROJECTS) and stage.name not in self._words
+        clean = _Cleaning(stage, self._safely(partial(self._runner.clean, stage)))
         return {
             **task,
             "task_dep": list(stage.after),
             "uptodate": [_Judge(self._session, self._runner, stage)],
-            "clean": [] if keeps_wheel else [self._safely(partial(self._runner.clean, stage))],
+            "clean": [] if keeps_wheel else [clean],
         }
 
     def _task(self, basename: str, doc: str, work: Callable[[], None], **more: str) -> Task:
@@ -126,6 +127,19 @@ class _Judge:
 
     def __repr__(self) -> str:
         return "; ".join(self._runner.reasons(self._stage)) or "its stamp is current"
+
+
+class _Cleaning:
+    """`doit clean` announces it by its repr, less the brackets."""
+
+    def __init__(self, stage: Stage, work: Callable[[], None]) -> None:
+        self._stage, self._work = stage, work
+
+    def __call__(self) -> None:
+        self._work()
+
+    def __repr__(self) -> str:
+        return f"<clean:{self._stage.name}>"
 
 
 class _Reporter(ZeroReporter):  # type: ignore[misc]

@@ -26,7 +26,7 @@ _FILE_KEYS = ("sources", "suite", "precompiled_headers")
 
 def variant_files(folder: Path = VARIANTS) -> dict[str, Path]:
     """The shipped variants by name. Bases, which only exist to be extended, are not among them."""
-    files = sorted(folder.glob("*"))
+    files = sorted(folder.glob("*"), key=lambda path: (path.stem, path.suffix))
     return {
         path.stem: path
         for path in files
