@@ -28,8 +28,9 @@ class Pair:
     unit: Unit
     stock: float
     tuned: float
-    ours: float
-    """The part of `tuned` that went to the launcher and ccache."""
+    launcher: float
+    ccache: float
+    """Both are part of `tuned`."""
     same_symbols: bool
 
 
@@ -71,7 +72,10 @@ def measure(session: Session, doit: Doit) -> Iterator[str]:
         f"{tuned / 60:.1f} tuned, of which {pace * headers / 60:.1f} for headers), counting no "
         f"saving on the {len(units) - len(ordinary)} objects of {GIANT_SECONDS} s or more."
     )
-    yield f"Launcher and ccache: {whole(lambda pair: pair.ours) / tuned:.1%} of the tuned CPU time."
+    yield (
+        f"Of the tuned CPU time, {whole(lambda pair: pair.launcher) / tuned:.1%} is the launcher's "
+        f"and {whole(lambda pair: pair.ccache) / tuned:.1%} ccache's."
+    )
     different = [pair.unit.output for pair in pairs if not pair.same_symbols]
     yield f"Same symbols as the stock twin: {len(pairs) - len(different)} of {len(pairs)}."
     yield from different
@@ -96,7 +100,8 @@ def _compile_both_ways(session: Session, sample: Sequence[Unit]) -> list[Pair]:
             row = next(row for row in ledger.rows(layout, since) if row["name"] == name)
             same = _symbols(twins[0]) == _symbols(twins[1])
             job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock, {row['cpu']:.2f} s tuned")
-            return Pair(unit, stock, row["cpu"], row["cpu"] - row["compiler_cpu"], same)
+            ccache = row["cpu"] - row["compiler_cpu"] - row["launcher_cpu"]
+            return Pair(unit, stock, row["cpu"], row["launcher_cpu"], ccache, same)
 
         pairs = sampling.for_each(sample, both_ways, job, env)
     files.remove(layout.scratch)
