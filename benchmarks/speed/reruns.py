@@ -111,10 +111,12 @@ def for_a_second_python(session: Session, doit: Doit) -> Iterator[str]:
     first = session.build
     version = next(each for each in first.variant.pythons if each != first.python)
     second = Build(first.variant, replace(first.settings, python=version))
-    doit.run("clean:all", f"python={version}")
+    doit.run("clean:compile", f"python={version}")
     doit.run("configure-cmake", f"python={version}")
     timing = doit.run("compile", f"python={version}")
     yield f"For Python {version}: {_against_cold(first, second, timing)}"
+    if not second.stamps.facts("compile")["cache"]["misses"]:
+        yield "The cache already held that Python's own objects, so this ratio is too high."
 
 
 def _against_cold(cold: Build, warm: Build, timing: Timing) -> str:
