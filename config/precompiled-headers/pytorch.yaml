@@ -14,13 +14,32 @@ harmless_macros:
   - WIN32_LEAN_AND_MEAN
   - RESTRICT
 
+# Seconds, on the scale of the families' below. These few objects are nearly half of the compile.
+slow:
+  "*/FlashAttentionKernel.cpp.*": 190
+  "*/VariableType_*": 110
+  "*/CopyKernel.cpp.*": 110
+  "*/SortingKernel.cpp.*": 100
+  "*/GridSamplerKernel.cpp.*": 90
+  "*/TraceType_*": 85
+  "*/BinaryOpsKernel.cpp.*": 80
+  "*/autograd/generated/Functions.cpp.o": 75
+  "*/LazyNativeFunctions.cpp.o": 75
+  "*/ATen/Operators_*": 70
+  "*/ATen/RegisterCPU.cpp.o": 95
+  "*/ATen/RegisterMeta.cpp.o": 70
+  "*/ATen/RegisterComposite*Autograd.cpp.o": 65
+  "*/ATen/RegisterFunctionalization_*": 50
+  "*/UnaryOpsKernel.cpp.*": 60
+  "*/ADInplaceOrViewType_*": 45
+
 # The first family with a pattern that matches the object's path wins. `seconds` is a typical
 # file's cost, for a first build's ETA. Keep caffe2/core/macros.h out of every list: it holds
 # the commit and the flags, so a whole family would miss the cache after any change.
 families:
   alone:  # Flags of their own, so nothing to share a header with.
     objects: ["*/native/mkl/SpectralOps.*", "*.c.o", "*.cu.o", "*.mm.o", "*/perfkernels/*"]
-    seconds: 4
+    seconds: 6
 
   python:
     objects: ["*/torch_python.dir/*"]
@@ -42,7 +61,7 @@ families:
 
   kernels:  # Precompiled once for each CPU level, whose flags differ.
     objects: ["*/torch_cpu.dir/*.DEFAULT.cpp.o", "*/torch_cpu.dir/*.AVX*.cpp.o"]
-    seconds: 12
+    seconds: 7.5
     headers:
       - ATen/core/Tensor.h
       - ATen/Context.h
@@ -65,7 +84,7 @@ families:
       - "*/torch_cpu.dir/*/jit/frontend/schema_type_parser.*"
       - "*/torch_cpu.dir/*/jit/frontend/source_range.*"
       - "*/torch_cpu.dir/*/jit/frontend/strtod.*"
-    seconds: 2
+    seconds: 3
     headers: &aten
       - ATen/core/Tensor.h
       - ATen/core/ivalue.h
@@ -92,7 +111,7 @@ families:
       - "*/torch_cpu.dir/*/torch/csrc/lazy/*"
       - "*/torch_cpu.dir/*/torch/csrc/profiler/*"
       - "*/torch_cpu.dir/*/torch/csrc/utils/*"
-    seconds: 10
+    seconds: 7
     serial: true
     headers:
       - ATen/ATen.h
@@ -107,7 +126,7 @@ families:
     objects:
       - "*/torch_cpu.dir/__/aten/src/ATen/Register*"
       - "*/torch_cpu.dir/__/aten/src/ATen/Operators_*"
-    seconds: 30
+    seconds: 9
     serial: true
     headers: *aten
     wider: {ATen/ATen.h: autograd}
@@ -120,7 +139,7 @@ families:
 
   api:
     objects: ["*/torch_cpu.dir/*/torch/csrc/api/*"]
-    seconds: 3
+    seconds: 3.5
     serial: true
     headers:
       - torch/types.h
@@ -134,7 +153,7 @@ families:
 
   tensorexpr:
     objects: ["*/torch_cpu.dir/*/torch/csrc/jit/tensorexpr/*"]
-    seconds: 8
+    seconds: 10
     serial: true
     headers:
       - ATen/ATen.h
@@ -146,7 +165,7 @@ families:
 
   distributed:
     objects: ["*/torch_cpu.dir/*/torch/csrc/distributed/*"]
-    seconds: 3
+    seconds: 4.5
     serial: true
     headers:
       - ATen/ATen.h
@@ -159,7 +178,7 @@ families:
 
   jit:
     objects: ["*/torch_cpu.dir/*/torch/csrc/jit/*"]
-    seconds: 4
+    seconds: 4.5
     serial: true
     headers:
       - ATen/ATen.h
@@ -182,12 +201,12 @@ families:
 
   onnx:
     objects: ["*/onnx.dir/*"]
-    seconds: 2.5
+    seconds: 3
     headers: [onnx/defs/schema.h, onnx/defs/function.h]
 
   protoc:
     objects: ["*/libprotoc.dir/*"]
-    seconds: 1
+    seconds: 1.5
     headers:
       - google/protobuf/descriptor.h
       - google/protobuf/descriptor.pb.h
@@ -197,7 +216,7 @@ families:
 
   protobuf:  # Its files order their own includes around macros; only the standard library is safe.
     objects: ["*/libprotobuf*.dir/*"]
-    seconds: 1
+    seconds: 2
     headers: [algorithm, atomic, functional, iostream, map, memory, mutex, set, sstream, string,
               unordered_map, unordered_set, vector]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from relight import files
-from relight.launcher.families import family_of
+from relight.launcher.families import family_of, matches
 from relight.variant.document import load
 from relight.variant.model import Model, Name, Variant, matching
 
@@ -32,6 +32,8 @@ class Family(Model):
 class Tuning(Model):
     format: Literal["1"] = "1"
     first: tuple[str, ...] = ()
+    slow: dict[str, float] = {}
+    """The seconds of objects that cost many times what their family's do, by pattern."""
     harmless_macros: tuple[str, ...] = ()
     families: dict[Name, Family] = {}
 
@@ -40,6 +42,9 @@ class Tuning(Model):
         return {name: list(family.objects) for name, family in self.families.items()}
 
     def typical_seconds(self, object_path: str) -> float:
+        for pattern, seconds in self.slow.items():
+            if matches(pattern, object_path):
+                return seconds
         family = self.families.get(family_of(object_path, self.patterns))
         return family.seconds if family else 1
 
@@ -54,7 +59,7 @@ def tuning_digest(variant: Variant) -> str:
     if not variant.tuning:
         return "off"
     tuning = tuning_of(variant).model_dump(
-        exclude={"first": True, "families": {"__all__": {"seconds"}}}
+        exclude={"first": True, "slow": True, "families": {"__all__": {"seconds"}}}
     )
     return files.digest([tuning, list(tuning["families"])])
 
