@@ -21,6 +21,8 @@ from reruns import Doit
 SAMPLE = 80
 GIANT_SECONDS = 30
 """Objects that cost more count as saving nothing: one in the sample would swing the result."""
+REPEATED_SHARE = 0.05
+"""Even a cold build has hits, where two targets compile one file. Neither side counts them."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ class Pair:
 def measure(session: Session, doit: Doit) -> Iterator[str]:
     build = session.build
     units, recorded = sampling.all_units(build), ledger.costs(build.layout)
-    if missing := [unit for unit in units if f"build/{unit.output}" not in recorded]:
+    missing = [unit for unit in units if f"build/{unit.output}" not in recorded]
+    if len(missing) > REPEATED_SHARE * len(units):
         raise RelightError(
             f"{len(missing)} objects came from the cache, so their cost is not known.",
             fix="Build in a new folder with an empty cache, then measure there.",
         )
+    units = [unit for unit in units if unit not in missing]
     costs = {unit: recorded[f"build/{unit.output}"] for unit in units}
     headers = sum(row["cpu"] for row in ledger.compiled(build.layout, "header").values())
     ordinary = [unit for unit in units if costs[unit] < GIANT_SECONDS]
