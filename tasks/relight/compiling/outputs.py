@@ -17,18 +17,15 @@ _MANIFEST = "install_manifest.txt"
 _FROM_CONFIGURE = ("build.ninja", "cmake.verify_globs", "CMakeCache.txt", "cmake_install.cmake")
 
 
-def installed(layout: Layout) -> set[Path]:
+def installed(layout: Layout, suffixes: tuple[str, ...] = ("",)) -> set[Path]:
     manifest = layout.build / _MANIFEST
     lines = os.fsdecode(manifest.read_bytes()).splitlines() if manifest.is_file() else []
-    return {Path(os.path.normpath(line)) for line in lines}
+    return {Path(os.path.normpath(line)) for line in lines if line.endswith(suffixes)}
 
 
 def installed_libraries(layout: Layout) -> list[Path]:
-    return sorted(
-        path
-        for path in installed(layout)
-        if path.suffix in (".so", ".dylib") and layout.root in path.parents
-    )
+    libraries = installed(layout, (".so", ".dylib"))
+    return sorted(path for path in libraries if layout.root in path.parents)
 
 
 def prune_installed(build: Build) -> None:

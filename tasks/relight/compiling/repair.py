@@ -6,6 +6,7 @@ import contextlib
 import os
 import struct
 from collections.abc import Iterator
+from os.path import getmtime, isfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -48,17 +49,17 @@ def watching(layout: Layout, folder: Path, job: Job) -> Iterator[bool]:
 def repair(folder: Path, *, after_power_cut: bool = False) -> list[Path]:
     """Delete damaged outputs, and return them."""
     doubtful_from = (folder / ninja_log.NAME).stat().st_mtime - UNSYNCED_SECONDS
-    sound, damaged = set(), []
-    for path in sorted(ninja_log.logged_outputs(folder)):
-        if not path.exists():
+    sound, damaged, sources = set(), [], f"{folder.parents[1]}/"
+    for name in sorted(ninja_log.logged_names(folder)):
+        if not os.path.exists(name):
             continue  # Its row goes: with it, a half-written successor would pass as finished.
-        doubtful = after_power_cut and path.is_file() and path.stat().st_mtime >= doubtful_from
-        ours = folder.parents[1] in path.parents and path.name != "build.ninja"
-        if ours and (doubtful or (path.suffix in _BINARY_SUFFIXES and is_cut_short(path))):
-            path.unlink()
-            damaged.append(path)
+        doubtful = after_power_cut and isfile(name) and getmtime(name) >= doubtful_from
+        ours = name.startswith(sources) and not name.endswith("/build.ninja")
+        if ours and (doubtful or (name.endswith(_BINARY_SUFFIXES) and is_cut_short(Path(name)))):
+            os.unlink(name)
+            damaged.append(Path(name))
         else:
-            sound.add(path)
+            sound.add(name)
     ninja_log.keep_only(folder, sound)
     return damaged
 
