@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from relight.stamps import Facts
 Row = dict[str, Any]
 HEADERS = "precompiled headers"
 _SLOWEST = 15
+_COST = ("cpu", "peak_bytes", "cached")
 
 
 def rows(layout: Layout, since: int = 0) -> Iterator[Row]:
@@ -50,11 +52,12 @@ def unmark(layout: Layout) -> None:
 
 
 def compiled(layout: Layout, event: str = "object") -> dict[str, Row]:
-    """torch's objects by name, each as last really compiled, or else as the cache gave it."""
+    """torch's objects by name, each as last made, with the cost of its last real compile."""
     found: dict[str, Row] = {}
     for row in rows(layout):
-        ours = row["event"] == event and row["project"] == "torch"
-        if ours and not (row.get("cached") and row["name"] in found):
+        if row["event"] == event and row["project"] == "torch":
+            if row.get("cached") and (earlier := found.get(row["name"])):
+                row |= {key: earlier[key] for key in _COST}
             found[row["name"]] = row
     return found
 
@@ -82,7 +85,7 @@ def summarise(layout: Layout, objects: Collection[str], since: int) -> Facts:
     return {
         "objects": len(objects),
         "families": families,
-        "slowest": [{"source": row["source"], "cpu_seconds": row["cpu"]} for row in slowest],
+        "slowest": [{"source": _with_level(row), "cpu_seconds": row["cpu"]} for row in slowest],
         "peak_bytes": max((row["peak_bytes"] for row in made + headers), default=0),
         "cache": {"hits": sum(recent), "misses": len(recent) - sum(recent)},
         "fallbacks": sorted(row["source"] for row in made if row["fell_back"]),
@@ -97,6 +100,13 @@ def tell(facts: Facts, job: Job, *, cached: bool) -> None:
     job.note(line)
     if count := len(facts["fallbacks"]):
         job.note(f"{count} compiled only without tuning; manifest.json lists them.")
+
+
+def _with_level(row: Row) -> str:
+    """A kernel is compiled once for each CPU level, as in Copy.cpp.AVX2.cpp.o."""
+    source = str(row["source"])
+    level = re.search(rf"/{re.escape(Path(source).name)}\.(\w+)\.\w+\.o$", row["name"])
+    return f"{source} ({level[1]})" if level else source
 
 
 def _mark(layout: Layout) -> Path:
