@@ -37,8 +37,17 @@ slow:
 # file's cost, for a first build's ETA. Keep caffe2/core/macros.h out of every list: it holds
 # the commit and the flags, so a whole family would miss the cache after any change.
 families:
-  alone:  # Flags of their own, so nothing to share a header with.
-    objects: ["*/native/mkl/SpectralOps.*", "*.c.o", "*.cu.o", "*.mm.o", "*/perfkernels/*"]
+  alone:
+    objects:
+      # Flags of their own, so nothing to share a header with.
+      - "*/native/mkl/SpectralOps.*"
+      - "*.c.o"
+      - "*.cu.o"
+      - "*.mm.o"
+      - "*/perfkernels/*"
+      # clang rejects these after their family's header, and ccache keeps no failure.
+      - "*/jit/frontend/tracer.cpp.o"
+      - "*/utils/object_ptr.cpp.o"
     seconds: 6
 
   python:
