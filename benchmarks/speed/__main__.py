@@ -18,6 +18,7 @@ from relight.errors import UsageError, did_you_mean
 from relight.failure import ending_in_words
 from relight.session import Session
 from relight.settings import read_settings
+from subject import Subject
 
 PARTS = {
     "cold": cold_build.measure,
@@ -34,10 +35,10 @@ def main(words: list[str]) -> None:
     if unknown := [name for name in names if name not in PARTS]:
         raise UsageError(f"There is no part {unknown[0]}.", fix=did_you_mean(unknown[0], PARTS))
     session = Session(read_settings(variables, os.environ, Path.cwd()))
-    doit = reruns.Doit(session.build, [word for word in words if "=" in word])
-    doit.run("compile")
-    for name in names:
-        for line in PARTS[name](session, doit):
+    subject = Subject(session, [word for word in words if "=" in word])
+    subject.doit("compile")
+    for name in sorted(names, key=list(PARTS).index):
+        for line in PARTS[name](subject):
             session.display.say(line)
 
 

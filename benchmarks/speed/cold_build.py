@@ -8,26 +8,25 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 
+import stratified
 from relight import files, process, selection
 from relight.build import Build
 from relight.compiling import ledger, sampling
 from relight.compiling.sampling import Unit
 from relight.errors import RelightError
 from relight.session import Session
-from reruns import Doit
+from subject import Subject
 
 SAMPLE = 80
-GIANT_SECONDS = 30
-"""Objects that cost more count as saving nothing: one in the sample would swing the result."""
+SLOW_SECONDS = 30
+"""A family's objects that cost more are a stratum apart, or one of them would swing its mean."""
 REPEATED_SHARE = 0.05
 """Even a cold build has hits, where two targets compile one file. Neither side counts them."""
 
 
 @dataclass(frozen=True)
 class Pair:
-    unit: Unit
     stock: float
     tuned: float
     launcher: float
@@ -36,53 +35,82 @@ class Pair:
     same_symbols: bool
 
 
-def measure(session: Session, doit: Doit) -> Iterator[str]:
-    build = session.build
-    units, recorded = sampling.all_units(build), ledger.costs(build.layout)
-    missing = [unit for unit in units if f"build/{unit.output}" not in recorded]
-    if len(missing) > REPEATED_SHARE * len(units):
-        raise RelightError(
-            f"{len(missing)} objects came from the cache, so their cost is not known.",
-            fix="Build in a new folder with an empty cache, then measure there.",
-        )
-    units = [unit for unit in units if unit not in missing]
-    costs = {unit: recorded[f"build/{unit.output}"] for unit in units}
-    headers = sum(row["cpu"] for row in ledger.compiled(build.layout, "header").values())
-    ordinary = [unit for unit in units if costs[unit] < GIANT_SECONDS]
-    pairs = _compile_both_ways(session, sampling.choose(ordinary, SAMPLE))
+@dataclass(frozen=True)
+class Stratum:
+    family: str
+    slow: bool
+    members: Sequence[Unit]
+    sample: Sequence[Unit]
+
+
+def measure(subject: Subject) -> Iterator[str]:
+    build = subject.session.build
+    costs = _recorded_costs(build)
+    strata = _stratify(costs)
+    sample = [unit for stratum in strata for unit in stratum.sample]
+    sample.sort(key=costs.__getitem__, reverse=True)  # So that no job is left running alone.
+    pairs = dict(zip(sample, _compile_both_ways(subject.session, sample), strict=True))
     # The machine may be busier or quieter now than it was during the build.
-    pace = sum(pair.tuned for pair in pairs) / sum(costs[pair.unit] for pair in pairs)
+    pace = sum(pair.tuned for pair in pairs.values()) / sum(costs[unit] for unit in sample)
+    subject.pace = pace
 
-    def whole(value: Callable[[Pair], float], family: str = "") -> float:
-        return sum(
-            mean(value(pair) for pair in pairs if pair.unit.family == name)
-            * sum(unit.family == name for unit in ordinary)
-            for name in ([family] if family else {pair.unit.family for pair in pairs})
+    def whole(value: Callable[[Pair], float], among: Sequence[Stratum]) -> stratified.Total:
+        return stratified.total(
+            (len(each.members), [value(pairs[unit]) for unit in each.sample]) for each in among
         )
 
-    def saved(pair: Pair) -> float:
-        return pair.stock - pair.tuned
+    yield f"{'Family':20}{'objects':>8}{'sampled':>8}{'stock s':>9}{'tuned s':>9}{'ratio':>7}"
+    for each in strata:
+        tuned = pace * sum(costs[unit] for unit in each.members)
+        stock = tuned + whole(_saving, [each]).value
+        counts = f"{len(each.members):8}{len(each.sample):8}"
+        name = each.family + ", slow" * each.slow
+        yield f"{name:20}{counts}{stock:9.0f}{tuned:9.0f}{stock / tuned:7.2f}"
 
-    yield f"{'Family':14}{'objects':>8}{'sampled':>8}{'stock s':>9}{'tuned s':>9}{'ratio':>7}"
-    for name in sorted({pair.unit.family for pair in pairs}):
-        members = [unit for unit in units if unit.family == name]
-        tuned = pace * sum(costs[unit] for unit in members)
-        stock, sampled = tuned + whole(saved, name), sum(p.unit.family == name for p in pairs)
-        yield f"{name:14}{len(members):8}{sampled:8}{stock:9.0f}{tuned:9.0f}{stock / tuned:7.2f}"
     objects = pace * sum(costs.values())
-    stock, tuned = objects + whole(saved), objects + pace * headers
+    headers = pace * sum(row["cpu"] for row in ledger.compiled(build.layout, "header").values())
+    saved = whole(_saving, strata)
+    stock, tuned = objects + saved.value, objects + headers
     yield (
-        f"Cold build: {stock / tuned:.2f} times less CPU ({stock / 60:.1f} min stock; "
-        f"{tuned / 60:.1f} tuned, of which {pace * headers / 60:.1f} for headers), counting no "
-        f"saving on the {len(units) - len(ordinary)} objects of {GIANT_SECONDS} s or more."
+        f"Cold build: {stock / tuned:.2f} times less CPU, with a standard error of "
+        f"{saved.standard_error / tuned:.2f} ({stock / 60:.1f} min stock; {tuned / 60:.1f} tuned, "
+        f"of which {headers / 60:.1f} for headers)."
     )
-    yield (
-        f"Of the tuned CPU time, {whole(lambda pair: pair.launcher) / tuned:.1%} is the launcher's "
-        f"and {whole(lambda pair: pair.ccache) / tuned:.1%} ccache's."
-    )
-    different = [pair.unit.output for pair in pairs if not pair.same_symbols]
+    floor = (objects + whole(_saving, [each for each in strata if not each.slow]).value) / tuned
+    yield f"With no saving on the objects of {SLOW_SECONDS} s or more: {floor:.2f} times."
+    yield f"The sampled objects took {pace:.2f} times as long as in the build."
+    launcher = whole(lambda pair: pair.launcher, strata).value / tuned
+    ccache = whole(lambda pair: pair.ccache, strata).value / tuned
+    yield f"Of the tuned CPU time, {launcher:.1%} is the launcher's and {ccache:.1%} ccache's."
+    different = [unit.output for unit, pair in pairs.items() if not pair.same_symbols]
     yield f"Same symbols as the stock twin: {len(pairs) - len(different)} of {len(pairs)}."
     yield from different
+
+
+def _saving(pair: Pair) -> float:
+    return pair.stock - pair.tuned
+
+
+def _recorded_costs(build: Build) -> dict[Unit, float]:
+    units, recorded = sampling.all_units(build), ledger.costs(build.layout)
+    costs = {unit: recorded[name] for unit in units if (name := f"build/{unit.output}") in recorded}
+    if (missing := len(units) - len(costs)) > REPEATED_SHARE * len(units):
+        raise RelightError(
+            f"{missing} objects came from the cache, so their cost is not known.",
+            fix="Build in a new folder with an empty cache, then measure there.",
+        )
+    return costs
+
+
+def _stratify(costs: Mapping[Unit, float]) -> list[Stratum]:
+    groups: dict[tuple[str, bool], list[Unit]] = {}
+    for unit, cost in costs.items():
+        groups.setdefault((unit.family, cost >= SLOW_SECONDS), []).append(unit)
+    strata = []
+    for (family, slow), members in sorted(groups.items()):
+        count = stratified.sample_size(len(members), len(costs), SAMPLE)
+        strata.append(Stratum(family, slow, members, sampling.choose(members, count)))
+    return strata
 
 
 def _compile_both_ways(session: Session, sample: Sequence[Unit]) -> list[Pair]:
@@ -105,7 +133,7 @@ def _compile_both_ways(session: Session, sample: Sequence[Unit]) -> list[Pair]:
             same = _symbols(twins[0]) == _symbols(twins[1])
             job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock, {row['cpu']:.2f} s tuned")
             ccache = row["cpu"] - row["compiler_cpu"] - row["launcher_cpu"]
-            return Pair(unit, stock, row["cpu"], row["launcher_cpu"], ccache, same)
+            return Pair(stock, row["cpu"], row["launcher_cpu"], ccache, same)
 
         pairs = sampling.for_each(sample, both_ways, job, env)
     files.remove(layout.scratch)

@@ -167,3 +167,17 @@ def test_the_default_job_count_heeds_a_memory_limit(small_group):
     script = "from relight.host import machine; print(machine.default_jobs(0.3))"
     command = [*small_group, sys.executable, "-c", script]
     assert subprocess.check_output(command, cwd=CHECKOUT / "tasks") == b"1\n"
+
+
+@needs_ccache
+def test_the_benchmark_weighs_a_cold_build_and_leaves_it_whole(demo, tmp_path):
+    words = ["variant=demo.yaml", "artifacts=artifacts", "jobs=2", f"cache={tmp_path}"]
+    demo.run("clean:compile")
+    command = [sys.executable, CHECKOUT / "benchmarks/speed", "cached", "resume", "cold", *words]
+    output = subprocess.check_output(command, cwd=demo.project, text=True)
+    assert f"Same symbols as the stock twin: {OBJECTS} of {OBJECTS}." in output
+    assert "with a standard error of 0.00" in output  # The sample is the whole demo.
+    assert output.index("Cold build: ") < output.index("Resuming: ")
+    assert f"({OBJECTS} hits, 0 misses)" in output
+    demo.run(LAST_WHEEL)
+    assert demo.wheels() == demo.clean_wheels
