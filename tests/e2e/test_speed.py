@@ -39,7 +39,7 @@ def test_another_python_in_a_folder_with_spaces_and_chinese_hits_the_cache(demo)
         pytest.skip("there is no second Python")
     words = [f"python={version}", "artifacts=my 文件 夹"]
     output = demo.run(*words, env={"LC_ALL": "C"})
-    assert f"{OBJECTS - 1} hits, 1 misses" in output or f"{OBJECTS} hits" in output
+    assert f"{OBJECTS - 1} hits, 1 miss." in output or f"{OBJECTS} hits" in output
     wheels = demo.wheels(demo.project / "my 文件 夹" / f"demo-py{version}")
     assert [f"-cp{version.replace('.', '')}-" in name for name in wheels] == [True, True]
 

@@ -96,7 +96,8 @@ def tell(facts: Facts, job: Job, *, cached: bool) -> None:
     hits, misses = facts["cache"]["hits"], facts["cache"]["misses"]
     line = f"{facts['objects']:,} objects, of which {hits + misses:,} had to be made."
     if cached and hits + misses:
-        line += f" Cache hit rate {hits / (hits + misses):.0%}: {hits:,} hits, {misses:,} misses."
+        counts = f"{hits:,} hit{'s' * (hits != 1)}, {misses:,} miss{'es' * (misses != 1)}"
+        line += f" Cache hit rate {hits / (hits + misses):.0%}: {counts}."
     job.note(line)
     if count := len(facts["fallbacks"]):
         job.note(f"{count} compiled only without tuning; manifest.json lists them.")
