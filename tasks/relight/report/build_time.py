@@ -34,6 +34,8 @@ def _compile(facts: Facts) -> Iterator[Html]:
         if asked:
             summary += f" The compiler cache had {cache['hits']:,} of {asked:,}"
             summary += f" ({cache['hits'] / asked:.0%})."
+        if cache["hits"]:
+            summary += " A hit counts with its last real compile in this folder, if it had one."
     yield tag("p", summary)
     rows = []
     for name, family in families:

@@ -76,5 +76,5 @@ def test_the_page_shows_where_the_compile_time_went(tmp_path):
     text = " ".join(re.sub("<.*?>", " ", page_of(tmp_path, record_of())).split())
     assert "fetch-source 1m00s compile 30m00s" in text
     assert "jit 45m00s, 75%, 10 objects aten 15m00s, 25%, 20 objects" in text
-    for expected in ("6 of 30 (20%)", "RegisterCPU.cpp 2m05s", "odd.cpp"):
+    for expected in ("6 of 30 (20%). A hit counts with", "RegisterCPU.cpp 2m05s", "odd.cpp"):
         assert expected in text
