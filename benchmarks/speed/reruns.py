@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from relight import files
 from relight.build import Build
@@ -17,17 +18,19 @@ from relight.compiling.surroundings import compile_environment, with_wrappers
 from relight.host import machine
 from subject import Subject, Timing, timed
 
-_REPEATS = 9
+_IDLE_RUNS = 9
+_RESUMES = 3
 
 
 def with_nothing_to_do(subject: Subject) -> Iterator[str]:
     build, layout = subject.session.build, subject.session.build.layout
     subject.doit()
     importing = [sys.executable, "-c", "import doit"]
-    rounds = [(subject.doit().wall, timed(importing).wall) for _ in range(_REPEATS)]
+    rounds = [(subject.doit().wall, timed(importing).wall) for _ in range(_IDLE_RUNS)]
     idle, bare = map(min, zip(*rounds, strict=True))
     with subject.session.job("setup.py", layout.log("benchmark")) as job:
         env = with_wrappers(build, compile_environment(build, job, "torch"))
+        env["PYTHONWARNINGS"] = "ignore"
         command: list[str | Path] = [layout.python, "setup.py", "-q", "bdist_wheel"]
         setup = timed([*command, "-d", layout.scratch], layout.source("torch"), env).wall
     files.remove(layout.scratch)
@@ -49,10 +52,17 @@ def resuming(subject: Subject) -> Iterator[str]:
 
     with subject.session.job("ninja", layout.log("benchmark")) as job:
         env = compile_environment(build, job, "torch")
+
+    def both() -> tuple[float, float]:
         bare = seconds_to_remake(["ninja", "install"], layout.build, env)
-    subject.doit("forget", "compile")
-    ours = seconds_to_remake(subject.command("compile"), None, os.environ)
-    yield f"Resuming: the first object after {ours:.1f} s, {ours - bare:.1f} s after bare ninja."
+        subject.doit("forget", "compile")
+        return bare, seconds_to_remake(subject.command("compile"), None, os.environ)
+
+    delays = [ours - bare for bare, ours in (both() for _ in range(_RESUMES))]
+    yield (
+        f"Resuming: the first object {median(delays):.1f} s after bare ninja, "
+        f"and {max(delays):.1f} s at worst."
+    )
 
 
 def after_clean_compile(subject: Subject) -> Iterator[str]:
