@@ -68,7 +68,7 @@ def measure(subject: Subject) -> Iterator[str]:
         yield f"{name:20}{counts}{stock:9.0f}{tuned:9.0f}{stock / tuned:7.2f}"
 
     objects = pace * sum(costs.values())
-    headers = pace * sum(row["cpu"] for row in ledger.compiled(build.layout, "header").values())
+    headers = pace * ledger.cost_of_headers(build.layout)
     saved = whole(_saving, strata)
     stock, tuned = objects + saved.value, objects + headers
     yield (

@@ -98,7 +98,7 @@ def _against_cold(subject: Subject, warm: Build, timing: Timing) -> str:
     cold = subject.session.build
     objects = ninja.all_objects(cold.layout)
     cpu = sum(cost for name, cost in ledger.costs(cold.layout).items() if name in objects)
-    cpu += sum(row["cpu"] for row in ledger.compiled(cold.layout, "header").values())
+    cpu += ledger.cost_of_headers(cold.layout)
     cpu *= subject.pace
     jobs = cold.settings.jobs or machine.default_jobs(cold.variant.resources.job_memory_gb)
     cache = warm.stamps.facts("compile")["cache"]

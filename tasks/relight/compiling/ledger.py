@@ -66,6 +66,10 @@ def costs(layout: Layout) -> dict[str, float]:
     return {name: row["cpu"] for name, row in compiled(layout).items() if not row["cached"]}
 
 
+def cost_of_headers(layout: Layout) -> float:
+    return sum(float(row["cpu"]) for row in compiled(layout, "header").values())
+
+
 def came_from_the_cache(layout: Layout, since: int = 0) -> dict[str, bool]:
     """For each of torch's objects, as it was last made."""
     made = (row for row in rows(layout, since) if row["event"] == "object")
