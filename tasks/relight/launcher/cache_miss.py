@@ -14,8 +14,16 @@ from relight.launcher.command import (
 from relight.launcher.notes import leave_notes
 from relight.launcher.settings import HEADERS, INPUT_CHANGED, NOT_SENT, SENDING, Settings
 
+# A compiler allocates millions of small nodes and frees them at exit. glibc serves that faster
+# from huge pages and long free lists. Other C libraries ignore the variable.
+_ALLOCATOR = (
+    "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=4000:glibc.malloc.top_pad=33554432:"
+    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=268435456"
+)
+
 
 def compile_now(settings: Settings, words: list[str]) -> int:
+    os.environ.setdefault("GLIBC_TUNABLES", _ALLOCATOR)
     paths = Paths(settings.root)
     header = Command(words).value_of("-include")
     if os.path.dirname(os.path.abspath(header)) == settings.tool(HEADERS):
