@@ -16,16 +16,13 @@ from relight.system import compilers, files, machine, versions
 from relight.system.compilers import Compiler
 
 _AS_GCC = "-fclang-abi-compat=17"
+_RECORD = "mangling.json"
 _NEW_NAME = b"14const_data_ptrIfTnNSt"
 
 
-def record_of(layout: Layout) -> Path:
-    return layout.state / "mangling.json"
-
-
-def settle(build: Build) -> None:
+def settle(layout: Layout, like: Layout | None = None) -> None:
     """A folder keeps the names that it began with: objects of both kinds would not link."""
-    files.write_json(record_of(build.layout), {"as_gcc": _folder_is_as_gcc(build.layout)})
+    files.write_json(layout.state / _RECORD, {"as_gcc": _folder_is_as_gcc(like or layout)})
 
 
 def options_for(build: Build, compiler: Compiler) -> list[str]:
@@ -56,7 +53,7 @@ def _has_own_names(build: Build, compiler: Compiler) -> bool:
 
 
 def _folder_is_as_gcc(layout: Layout) -> bool:
-    record = files.read_json(record_of(layout))
+    record = files.read_json(layout.state / _RECORD)
     return bool(record["as_gcc"]) if record else not (layout.build / ninja_log.NAME).exists()
 
 

@@ -38,7 +38,7 @@ def install(
     for folder in ("slots", PRECOMPILED):
         (tools / folder).mkdir(parents=True, exist_ok=True)
     files.remove(tools / STOP, *(tools / PRECOMPILED).glob("*.rejected"))
-    mangling.settle(build)
+    mangling.settle(build.layout)
     cuda.remember_toolkit(build)
     _write_headers(build)
     _write_settings(build, env, traits, jobs, remote)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from relight.commands.reproducing.second_folder import share_downloads
 from relight.compiler import mangling
 from relight.compiler.environment import compile_environment
 from relight.model.facts import Traits
@@ -29,8 +30,9 @@ SOURCES = {
 
 @pytest.fixture
 def folder(make_build):
-    def make(torch="{url: unused, ref: v1}"):
-        build = make_build(f"flags: {{CC: clang-19, CXX: clang++-19}}\ntorch: {torch}", cache="off")
+    def make(torch="{url: unused, ref: v1}", **variables):
+        variant = f"flags: {{CC: clang-19, CXX: clang++-19}}\ntorch: {torch}"
+        build = make_build(variant, cache="off", **variables)
         build.stamps.write("preflight", {}, [], {"compiler": "Debian clang version 19.1.7"}, 0)
         write_tree(build.layout.build, SOURCES)
         return build
@@ -60,6 +62,14 @@ def test_a_folder_that_has_objects_keeps_its_names_and_is_told(folder, job):
     assert not links_with_gcc(build, job)
     (build.layout.build / ".ninja_log").unlink()
     assert not links_with_gcc(build, job)
+
+
+def test_a_repeat_takes_the_names_of_a_folder_that_has_no_record(folder, job):
+    first = folder()
+    (first.layout.build / ".ninja_log").touch()
+    second = folder(artifacts="second")
+    share_downloads(first, second)
+    assert not links_with_gcc(second, job)
 
 
 @pytest.mark.parametrize(("maker", "options"), [("g++", 1), ("clang++-19", 0)])

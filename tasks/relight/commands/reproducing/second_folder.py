@@ -29,8 +29,7 @@ def second_settings(first: Build) -> Settings:
 
 def share_downloads(first: Build, second: Build) -> None:
     """Only commits need it: archives and Python packages are in the user's cache."""
-    if (record := mangling.record_of(first.layout)).is_file():  # It decides a compiler option.
-        files.write(mangling.record_of(second.layout), record.read_bytes())
+    mangling.settle(second.layout, like=first.layout)  # It decides a compiler option.
     for project in first.variant.projects:
         for tree in worktrees_on_disk(first.layout, project):
             _share_commits(tree, Worktree(second.layout, project, tree.prefix.rstrip("/")))
