@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from relight.inputs.source.edits import edits_of
+from relight.inputs.source.edits import edits_of, is_settled
 from relight.inputs.source.patches import APPLIED, patched_trees, undone_in
 from relight.inputs.source.timestamps import settle
 from relight.inputs.source.worktree import Worktree, worktrees_on_disk
@@ -45,7 +45,8 @@ class ApplyPatches(Stage):
     def recover(self, build: Build) -> None:
         for name in build.projects:
             packing.restore_licence(build, name)
-            settle(build, name)
+            if not is_settled(build, name):
+                settle(build, name)
 
     def run(self, build: Build, job: Job) -> Result:
         from relight.checks.source import check_sources

@@ -175,18 +175,27 @@ class LastBuild:
     """The entry of each file that a build ever made; "" for one that it has removed."""
     unfinished: bool = True
     """Whether something may have built since. A folder without this record is taken as found."""
-    ninja_log: int = 0
 
     def write(self, build: Build, project: str) -> None:
-        fields = {**vars(self), "ninja_log": _ninja_log_time(build, project)}
-        files.write_json(build.layout.state / f"{project}-last-build.json", fields)
+        state = build.layout.state
+        files.remove(state / f"{project}-settled.json")
+        fields = {"sources": self.sources, "generated": self.generated}
+        files.write_json(state / f"{project}-last-build.json", fields)
+        if not self.unfinished:
+            files.write_json(state / f"{project}-settled.json", _ninja_log_time(build, project))
 
 
 def last_build(build: Build, project: str) -> LastBuild:
-    fields = files.read_json(build.layout.state / f"{project}-last-build.json") or {}
-    if fields.get("ninja_log") != _ninja_log_time(build, project):  # Someone ran ninja by hand.
-        fields["unfinished"] = True
-    return LastBuild(**fields)
+    fields = files.read_json(build.layout.state / f"{project}-last-build.json")
+    if not fields:
+        return LastBuild()
+    return LastBuild(fields["sources"], fields["generated"], not is_settled(build, project))
+
+
+def is_settled(build: Build, project: str) -> bool:
+    """Whether nothing has built since, not even ninja by hand. Every run asks, so it lies apart."""
+    record = files.read_json(build.layout.state / f"{project}-settled.json")
+    return record == _ninja_log_time(build, project)
 
 
 def signature(status: os.stat_result) -> list[int]:
@@ -260,6 +269,6 @@ def _look_generated(source: Path, names: Collection[str]) -> set[str]:
     return {name for name in names if name in ignored or os.path.exists(f"{source}/{name}.in")}
 
 
-def _ninja_log_time(build: Build, project: str) -> int:
+def _ninja_log_time(build: Build, project: str) -> dict[str, int]:
     log = build.layout.source(project) / "build" / ".ninja_log"
-    return log.stat().st_mtime_ns if log.is_file() else 0
+    return {"ninja_log": log.stat().st_mtime_ns if log.is_file() else 0}
