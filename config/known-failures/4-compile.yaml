@@ -28,6 +28,16 @@ failures:
       Take it out of `cuda.architectures` (TORCH_CUDA_ARCH_LIST), or set `CUDA_HOME` in `flags:` to
       a toolkit that has it, such as CUDA 10.2 for compute capability 3.0.
 
+  - kind: no-gpu-architecture
+    signs:
+      - {error: 'list index out of range', near: '_get_cuda_arch_flags'}
+    cause: >-
+      The package chose to compile CUDA code, usually because it found nvcc, but no card is named
+      and this machine has none to ask.
+    fix: >-
+      For a card, set `device: cuda` and `cuda.architectures` (TORCH_CUDA_ARCH_LIST). For the CPU,
+      put the package's own switch in its `flags:`, or take nvcc's folder off PATH.
+
   - kind: gpu-too-old-for-source
     signs:
       - {sort: [undeclared, mismatch], name: '__(?:ldg|funnelshift_\w+)$'}

@@ -21,6 +21,17 @@ host-compiler-too-new:
       /usr/local/cuda/include/crt/host_config.h:132:2: error: #error --
       unsupported GNU version! gcc versions later than 11 are not supported!
 
+no-gpu-architecture:
+  - |
+    Traceback (most recent call last):
+      File "/env/torch/utils/cpp_extension.py", line 883, in unix_cuda_flags
+        cflags + _get_cuda_arch_flags(cflags))
+                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+      File "/env/torch/utils/cpp_extension.py", line 2727, in _get_cuda_arch_flags
+        arch_list[-1] += '+PTX'
+        ~~~~~~~~~^^^^
+    IndexError: list index out of range
+
 unsupported-gpu-architecture:
   - |
     -- Found CUDA: /usr/local/cuda-12.4 (found version "12.4")
