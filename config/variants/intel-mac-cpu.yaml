@@ -6,6 +6,7 @@ toolchain+: [protoc-3.13]
 device: cpu
 precompiled_headers: precompiled-headers/pytorch-onednn.yaml
 torch:
+  patches+: [torch/2.6/no-unused-onednn-graph.patch]
   flags: {USE_MPS: 0}
 torchvision:
   flags: {FORCE_MPS: null}
