@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -72,10 +73,14 @@ class Stamps:
             path = self._layout.root / name
             if not path.is_file():
                 reasons.append(f"{name} is missing")
-            elif not (
-                _stat(path).items() <= recorded.items() or files.sha256(path) == recorded["sha256"]
-            ):
+            elif _stat(path).items() <= recorded.items():
+                continue
+            elif files.sha256(path) != recorded["sha256"]:
                 reasons.append(f"{name} was altered")
+            else:
+                # Packing installs torch's libraries again. With its date back, each is read once.
+                with contextlib.suppress(OSError):
+                    os.utime(path, ns=(recorded["mtime_ns"],) * 2)
         return reasons
 
     def path(self, stage: str) -> Path:

@@ -23,6 +23,13 @@ def test_a_touched_output_is_current_and_an_altered_one_is_not(stamps, tmp_path)
     assert stamps.altered_outputs(stamps.read("stage")) == ["output was altered"]
 
 
+def test_a_touched_output_is_read_only_once(stamps, tmp_path):
+    recorded = (tmp_path / "output").stat().st_mtime_ns
+    os.utime(tmp_path / "output", (0, 0))
+    stamps.altered_outputs(stamps.read("stage"))
+    assert (tmp_path / "output").stat().st_mtime_ns == recorded
+
+
 def test_damage_that_still_parses_counts_as_no_stamp(stamps, tmp_path):
     path = tmp_path / "stamps/stage.json"
     path.write_text(path.read_text().replace('"fact": 1', '"fact": 2'))
