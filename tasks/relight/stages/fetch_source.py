@@ -31,7 +31,7 @@ class FetchSource(Stage):
             inputs[f"{name}.commit"] = project.commit or locked.get(name, "")
             if project.sdist:
                 inputs[f"{name}.sdist"] = sdist_digest(project)
-            if project.url.startswith(SCHEME):
+            if project.url.startswith(SCHEME) and "sources" not in inputs:
                 inputs["sources"] = recipe_digest(recipe_of(build))
         return inputs
 
