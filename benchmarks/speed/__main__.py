@@ -1,7 +1,7 @@
 """Measure relight's speed on a finished build. docs/contributing/speed.md has the method.
 
 Usage: .venv/bin/python benchmarks/speed [PART ...] variant=debian-cpu [name=value ...]
-The parts are cold, hosts, idle, resume, cached and python; the default is all of them.
+The parts are cold, hosts, run, idle, resume, cached and python; the default is all of them.
 """
 
 import os
@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tasks"))
 import cold_build
 import other_machines
 import reruns
+import run_time
 from relight.commands.display import Display
 from relight.commands.failure import ending_in_words
 from relight.commands.session import Session
@@ -24,6 +25,7 @@ from subject import Subject
 PARTS = {
     "cold": cold_build.measure,
     "hosts": other_machines.measure,
+    "run": run_time.measure,
     "idle": reruns.with_nothing_to_do,
     "resume": reruns.resuming,
     "cached": reruns.after_clean_compile,
