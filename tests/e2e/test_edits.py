@@ -85,6 +85,18 @@ def test_an_edit_during_the_compile_is_built_and_poisons_no_cache(demo):
     assert not demo.holds("fleeting")
 
 
+def test_what_pytorch_writes_into_a_source_with_no_gitignore_is_no_edit(demo):
+    headers = "../torch/utils/benchmark/utils/valgrind_wrapper"
+    env = wrap_the_compiler(
+        demo,
+        f"""case "$*" in *ops/add.cpp*) mkdir -p {headers}
+          touch ../compile_commands.json {headers}/callgrind.h {headers}/valgrind.h;; esac""",
+    )
+    assert "changed during the build" not in demo.run("bdist_wheel", env=env)
+    assert (demo.source / "compile_commands.json").exists()
+    assert demo.manifest()["projects"]["torch"]["uncommitted_edits"] is None
+
+
 def test_an_edit_to_a_generated_file_is_set_aside(demo):
     demo.append("ops/generated/abs.cpp", function("in_vain"))
     demo.append("ops/add.cpp", "// Something to build.")
