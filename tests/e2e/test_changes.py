@@ -41,6 +41,12 @@ def test_a_flag_reaches_cmake_and_leaves_nothing_once_it_is_off_again(demo):
     assert demo.wheels() == demo.clean_wheels
 
 
+def test_a_second_configure_does_not_find_what_the_first_build_installed(demo):
+    demo.append("CMakeLists.txt", "find_library(INSTALLED minicore)")
+    demo.run("configure-cmake")
+    assert "=INSTALLED-NOTFOUND" in (demo.source / "build/CMakeCache.txt").read_text()
+
+
 def test_the_wheel_of_a_dropped_companion_is_kept_and_pointed_out(demo):
     demo.write_variant("torchvision: null")
     assert "`doit clean:build-torchvision` removes it" in demo.run("bdist_wheel")

@@ -42,6 +42,8 @@ def compile_environment(
         **_cache_environment(build, project),
         **dict.fromkeys(("MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL"), str(jobs + remote.slots)),
         "CMAKE_GENERATOR": "Ninja",
+        # Or a second configure finds the headers that the first build installed, such as oneDNN's.
+        "CMAKE_FIND_NO_INSTALL_PREFIX": "ON",
         "CMAKE_PROJECT_INCLUDE": str(build.layout.tools / "inject.cmake"),
     }
 
