@@ -1,8 +1,9 @@
 # Families of PyTorch's sources, and the headers precompiled for each. docs/contributing/speed.md has the rules.
 format: 1
 
-# Made before anything else, because other tools than the C++ compiler can make them fail.
-first: ["*.air", "*.pb.cc.o", "*/cuda/Sleep.cu.o", "*/cudnn/Conv_v8.cpp.o", "*/RowwiseScaledMM.cu.o"]
+# Made before anything else, because another tool, or Python's or NumPy's headers, can make them fail.
+first: ["*.air", "*.pb.cc.o", "*/cuda/Sleep.cu.o", "*/cudnn/Conv_v8.cpp.o", "*/RowwiseScaledMM.cu.o",
+        "*/utils/tensor_numpy.cpp.o"]
 
 # A file that sets any other macro before an #include is compiled the stock way.
 # These only turn on checks of a file's own includes, or mean nothing to the headers below.

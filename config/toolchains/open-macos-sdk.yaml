@@ -23,6 +23,7 @@ packages:
     take: {include: sdk/usr/include, lib/libz.1.2.11.dylib: sdk/usr/lib/libz.dylib}
 files:
   sdk/usr/include/sys/syscall.h: ""  # c10 includes it, and uses nothing of it on macOS.
+  sdk/usr/include/endian.h: "#include <machine/endian.h>\n"  # The host's NumPy includes it.
   bin/install_name_tool: |
     #!/bin/sh
     exec llvm-install-name-tool-19 "$@"

@@ -53,6 +53,15 @@ def test_cmake_plans_as_it_does_on_a_mac(built):
     assert "INSTALLNAME_DIR = @rpath/" in plan
 
 
+@pytest.mark.skipif(machine.system() != "linux", reason="a Mac's NumPy asks for no such header")
+def test_the_headers_of_linuxs_numpy_find_the_byte_order(built):
+    source = '#include <endian.h>\nstatic_assert(BYTE_ORDER == LITTLE_ENDIAN, "");\n'
+    target = ["--target=x86_64-apple-darwin", "-isysroot", built[0] / "toolchain/sdk"]
+    command = ["clang++-19", *target, "-fsyntax-only", "-xc++", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_it_says_on_every_run_that_they_have_not_run(built):
     root, first = built
     again = relight(root.parent, f"variant={NAME}", "offline=1")
