@@ -122,6 +122,10 @@ def _broken(context: Context, name: str, runs: bool, output: str) -> Problem:
     command = context.env[name]
     trouble = "cannot build a program" if runs else "does not run"
     what = f"{name} is {command}, which {trouble}: {complaint(output)}"
+    options = " ".join(_compiler(context, name)[len(context.words(name)) :])
+    if options and context.run(*context.words(name), context.write(*_PROGRAMS[name])).ok:
+        fix = f"It works without {options}. Install what that names, or take it out of the flags."
+        return Problem(what, fix, packages=context.missing_packages)
     if name not in context.flags:
         fix = f"Install it, or change {name} in the variant's flags."
         return Problem(what, fix, packages=context.missing_packages)

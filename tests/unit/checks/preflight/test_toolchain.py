@@ -38,7 +38,7 @@ def test_a_compiler_that_does_not_run_is_traced_to_the_shell(
 def test_a_missing_linker_is_found_by_linking(preflight, small):
     refusal = preflight(small("flags: {LDFLAGS: -fuse-ld=nothing}")).refusal
     assert "cannot build a program" in refusal
-    assert "-fuse-ld=nothing" in refusal
+    assert "It works without -fuse-ld=nothing." in refusal
 
 
 def test_libraries_that_are_still_to_be_built_are_not_linked(preflight, small):
