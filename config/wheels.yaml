@@ -75,6 +75,9 @@ licence_files:
   - share/doc/*/LICENSE*
   - share/licenses/*/*
 
+# Build requirements whose code is linked into the wheels, which then carry their licences.
+linked_requirements: [mkl_static]
+
 # Native libraries of a variant that only speed the build up, and so stay out of the SBOM.
 accelerators: ["ccache*", zstd]
 

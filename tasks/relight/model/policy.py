@@ -40,6 +40,7 @@ class Policy(Model):
     header_folders: tuple[str, ...]
     embedded_settings: tuple[str, ...]
     licence_files: tuple[str, ...]
+    linked_requirements: tuple[str, ...]
     accelerators: tuple[str, ...]
     features: dict[str, Feature]
 

@@ -208,3 +208,6 @@ def licences(packages: Iterable[SystemPackage], layout: Layout) -> Iterator[tupl
     for path in (*built, *fetched, *(package.licence for package in packages)):
         if path.is_file() and not policy().is_accelerator(path.parent.name):
             yield f"{path.parent.name}/{path.name}", path
+    for name in policy().linked_requirements:
+        for path in layout.env.glob(f"lib/*/site-packages/{name}-*.dist-info/LICENSE*"):
+            yield f"{canonicalize_name(name)}/{path.name}", path

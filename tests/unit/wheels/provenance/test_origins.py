@@ -29,3 +29,11 @@ def test_the_licences_of_native_libraries_ship_but_not_the_caches(make_build, jo
     write_tree(shop.layout.prefix / "share", dict.fromkeys(texts, ""))
     names = [name for name in zipfile.ZipFile(shop.finish()).namelist() if "licenses" in name]
     assert names == [f"{INFO}/licenses/bundled/libjpeg-turbo/LICENSE.md"]
+
+
+def test_a_static_library_among_the_requirements_brings_its_licence(make_build, job):
+    shop = Workshop(make_build(VARIANT), job)
+    texts = (f"{name}-2023.2.2.dist-info/LICENSE.txt" for name in ("mkl_static", "ninja"))
+    write_tree(shop.layout.env / "lib/python3.12/site-packages", dict.fromkeys(texts, ""))
+    names = [name for name in zipfile.ZipFile(shop.finish()).namelist() if "licenses" in name]
+    assert names == [f"{INFO}/licenses/bundled/mkl-static/LICENSE.txt"]
