@@ -1,6 +1,13 @@
 # With oneDNN's sources too. Apart from pytorch.yaml, because a change there compiles all again.
 extends: pytorch.yaml
 families:
+  # Each is one function of thousands of calls, which runs once and writes a kernel. Inlining
+  # those takes clang minutes, and -O0 would give the function a stack frame of 160 kB.
+  onednn-generators:
+    objects: ["*/dnnl_cpu_x64.dir/gemm/*_autogen.cpp.o"]
+    seconds: 4
+    headers: [cpu/x64/jit_generator.hpp]
+    options: [-O1, -fno-inline]
   onednn-jit:
     objects: ["*/dnnl_cpu_x64.dir/*"]
     seconds: 6

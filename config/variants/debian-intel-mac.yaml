@@ -2,7 +2,7 @@ description: intel-mac-cpu from Debian's source packages, with no need for GitHu
 extends: intel-mac-cpu
 host: {os: linux, arch: x86_64, runner: null}
 python: 3.12
-sources: sources/debian-2.6-mac.yaml
+sources: sources/debian-2.6-onednn.yaml
 toolchain: [mkl-macos, sleef-generators, protoc-3.21]
 libraries: [libomp-debian, libjpeg-turbo-debian, libpng-debian]
 torch:

@@ -90,9 +90,9 @@ def _write_settings(
         "families": tuning.patterns,
         "wider": {name: family.wider for name, family in tuning.families.items()},
         "options": {
-            name: [SKIP_OPENMP_PASS]
+            name: [SKIP_OPENMP_PASS] * (family.serial and traits.skips_openmp_pass)
+            + list(family.options)
             for name, family in tuning.families.items()
-            if family.serial and traits.skips_openmp_pass
         },
         "cxx_options": mangling.options_for(build, mangling.own_compiler(build)),
         **_nvcc_settings(build, env),

@@ -12,6 +12,7 @@ from relight.model.variant import Model, Name, Variant, matching
 from relight.system import files
 
 Header = Annotated[str, matching(r"[\w./+-]+", "a header's path, as in an #include")]
+Option = Annotated[str, matching(r"-\S+", "one option of the compiler's, such as -O1")]
 
 
 class Family(Model):
@@ -21,6 +22,8 @@ class Family(Model):
     serial: bool = False
     """Whether it has no parallel loops to speak of, so that clang's OpenMP pass is a waste."""
     wider: dict[Header, Name] = {}
+    options: tuple[Option, ...] = ()
+    """Added to the command, along with the header."""
 
     def header_text(self) -> str:
         """Guarded, so that one list serves versions that lack some of its headers."""
@@ -61,6 +64,9 @@ def tuning_digest(variant: Variant) -> str:
     tuning = tuning_of(variant).model_dump(
         exclude={"first": True, "slow": True, "families": {"__all__": {"seconds"}}}
     )
+    for family in tuning["families"].values():
+        if not family["options"]:  # As in the digests of folders from before there were any.
+            del family["options"]
     return files.digest([tuning, list(tuning["families"])])
 
 

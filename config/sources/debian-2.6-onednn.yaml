@@ -1,4 +1,4 @@
-# Debian's PyTorch 2.6.0, with the submodules that a Mac's build compiles and Debian links instead.
+# Debian's PyTorch 2.6.0 with oneDNN, cpuinfo and sleef, which Debian links instead of compiling.
 format: 1
 extends: debian-2.6.yaml
 timestamp: 1738108800
