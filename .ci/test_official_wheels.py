@@ -29,7 +29,7 @@ OPTIONS = {
     "kernels": "-DCPU_CAPABILITY=AVX2 -DCPU_CAPABILITY_AVX2 -mavx2 -mfma -mf16c",
 }
 STABLE_ABI = "-DTORCH_TARGET_VERSION=0x020b000000000000"
-NOT_IN_A_WHEEL = ("onnx", "protoc")  # Submodules' own headers.
+NOT_IN_A_WHEEL = ("onednn", "onnx", "protoc")  # Submodules' own headers.
 USES = {
     "c10/": "auto used(const c10::TensorImpl& t) { return t.numel(); }",
     "algorithm": "auto used(std::vector<int> v) { return std::max_element(v.begin(), v.end()); }",
@@ -130,7 +130,7 @@ def families():
     for version, variant in RELEASES.items():
         tried = {}
         for name, family in tuning_of(variant).families.items():
-            if family.headers and name not in NOT_IN_A_WHEEL:
+            if family.headers and not name.startswith(NOT_IN_A_WHEEL):
                 tried.setdefault((family.headers, OPTIONS.get(name)), (version, name))
         yield from tried.values()
 

@@ -1,5 +1,6 @@
 # The companions of this torch use its stable ABI, under which ATen's headers are an #error.
-extends: pytorch.yaml
+extends: pytorch-onednn.yaml
+replaces: null
 families:
   companions:
     objects: ["*/torchvision/csrc/*", "*/src/libtorchaudio/*"]

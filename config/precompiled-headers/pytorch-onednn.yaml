@@ -1,5 +1,6 @@
 # With oneDNN's sources too. Apart from pytorch.yaml, because a change there compiles all again.
 extends: pytorch.yaml
+replaces: pytorch.yaml
 families:
   # Each is one function of thousands of calls, which runs once and writes a kernel. Inlining
   # those takes clang minutes, and -O0 would give the function a stack frame of 160 kB.

@@ -1,7 +1,6 @@
 description: PyTorch 2.7 with Metal for Intel Macs with any AMD GPU
 extends: amd-mps
 python: 3.12
-precompiled_headers: precompiled-headers/pytorch-onednn.yaml
 pythons-: [3.10]
 runtime_requires+: ["sympy>=1.13.3"]
 torch:

@@ -3,6 +3,7 @@ extends: macos
 host: {runner: macos-15}
 target: {arch: x86_64}
 toolchain: [mkl-macos, sleef-generators]  # On Apple Silicon. An Intel Mac needs neither.
+precompiled_headers: precompiled-headers/pytorch-onednn.yaml
 blas: MKL
 requires+: [mkl-include==2023.2.2, mkl-static==2023.2.2]
 torch:

@@ -4,7 +4,6 @@ host: {os: null, min_os: 11.0, runner: ubuntu-24.04}
 target: {os: macos}
 toolchain+: [protoc-3.13]
 device: cpu
-precompiled_headers: precompiled-headers/pytorch-onednn.yaml
 torch:
   patches+: [torch/2.6/no-unused-onednn-graph.patch]
   flags: {USE_MPS: 0}

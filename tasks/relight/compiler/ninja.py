@@ -12,7 +12,7 @@ from relight.compiler.backends import backend_of
 from relight.compiler.deadline import Deadline
 from relight.compiler.environment import awake
 from relight.compiler.estimate import Estimate
-from relight.compiler.tuning import tuning_of
+from relight.compiler.tuning import kept_tuning
 from relight.launcher.families import matches
 from relight.model.build import Build
 from relight.model.layout import Layout
@@ -26,7 +26,7 @@ def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
     """Returns the names of all objects."""
     layout, jobs = build.layout, int(env["MAX_JOBS"])
     _remove_dead_outputs(build, job, env)
-    inputs, tuning = _inputs(layout), tuning_of(build.variant)
+    inputs, tuning = _inputs(layout), kept_tuning(build)
     objects, waiting = _objects_among(inputs), pending_objects(layout)
     first = [
         name

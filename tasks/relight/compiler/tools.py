@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from relight.compiler import mangling
-from relight.compiler.tuning import tuning_digest, tuning_of
+from relight.compiler.tuning import INPUTS, Tuning, inputs_option, kept_tuning
 from relight.launcher.settings import (
     CACHE_MISS,
     HEADERS,
@@ -40,8 +40,9 @@ def install(
     files.remove(tools / STOP, *(tools / PRECOMPILED).glob("*.rejected"))
     mangling.settle(build.layout)
     cuda.remember_toolkit(build)
-    _write_headers(build)
-    _write_settings(build, env, traits, jobs, remote)
+    tuning = kept_tuning(build)
+    _write_headers(build, tuning)
+    _write_settings(build, tuning, env, traits, jobs, remote)
 
     launcher = [sys.executable, "-IS", str(PACKAGE / "launcher/__main__.py")]
     launcher.append(str(tools / SETTINGS))
@@ -53,8 +54,7 @@ def install(
             found = shutil.which(compiler, path=env["PATH"]) or compiler
             _write_script(tools / "bin" / name, [*launcher, "launch", found, *options])
 
-    inputs = files.digest([build.facts.host.toolchain, tuning_digest(build.variant)])
-    files.write(tools / "inputs", f"--inputs={inputs}\n")
+    files.write(tools / INPUTS, inputs_option(build, tuning))
     files.write(tools / "inject.cmake", (PACKAGE / "compiler/inject.cmake").read_bytes())
     given = env.get("CMAKE_TOOLCHAIN_FILE")
     files.write(
@@ -68,9 +68,9 @@ def find_ccache(build: Build, env: Mapping[str, str]) -> str | None:
     return shutil.which("ccache", path=env["PATH"]) if build.settings.cache else None
 
 
-def _write_headers(build: Build) -> None:
+def _write_headers(build: Build, tuning: Tuning) -> None:
     folder = build.layout.tools / HEADERS
-    families = tuning_of(build.variant).families if build.variant.tuning else {}
+    families = tuning.families if build.variant.tuning else {}
     wanted = {folder / f"{name}.h": family for name, family in families.items() if family.headers}
     files.remove(*set(folder.glob("*.h")) - set(wanted))
     for path, family in wanted.items():
@@ -78,9 +78,8 @@ def _write_headers(build: Build) -> None:
 
 
 def _write_settings(
-    build: Build, env: Mapping[str, str], traits: Traits, jobs: int, remote: bool
+    build: Build, tuning: Tuning, env: Mapping[str, str], traits: Traits, jobs: int, remote: bool
 ) -> None:
-    tuning = tuning_of(build.variant)
     base_python = build.layout.python.resolve().parents[1]
     settings = {
         **asdict(traits),

@@ -6,11 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
+from relight.compiler import ninja_log
 from relight.launcher.families import family_of, matches
+from relight.model.build import Build
 from relight.model.document import load
 from relight.model.variant import Model, Name, Variant, matching
 from relight.system import files
 
+INPUTS = "inputs"
 Header = Annotated[str, matching(r"[\w./+-]+", "a header's path, as in an #include")]
 Option = Annotated[str, matching(r"-\S+", "one option of the compiler's, such as -O1")]
 
@@ -34,6 +37,8 @@ class Family(Model):
 
 class Tuning(Model):
     format: Literal["1"] = "1"
+    replaces: str | None = None
+    """A file beside this one. A folder that was begun with it keeps it until it is cleaned."""
     first: tuple[str, ...] = ()
     slow: dict[str, float] = {}
     """The seconds of objects that cost many times what their family's do, by pattern."""
@@ -57,17 +62,39 @@ def tuning_of(variant: Variant) -> Tuning:
     return _load(variant.precompiled_headers) if variant.precompiled_headers else Tuning()
 
 
-def tuning_digest(variant: Variant) -> str:
+def kept_tuning(build: Build) -> Tuning:
+    """The variant's, unless the folder has objects that were made with the one that it replaces."""
+    path, layout = build.variant.precompiled_headers, build.layout
+    tuning, record = tuning_of(build.variant), layout.tools / INPUTS
+    if path and tuning.replaces and record.exists() and (layout.build / ninja_log.NAME).exists():
+        older = _load(path.parent / tuning.replaces)
+        if record.read_text() == inputs_option(build, older):
+            return older
+    return tuning
+
+
+def inputs_option(build: Build, tuning: Tuning) -> str:
+    """A word of every compile command, so that ninja notices another compiler or tuning."""
+    inputs = [build.facts.host.toolchain, tuning_digest(build.variant, tuning)]
+    return f"--inputs={files.digest(inputs)}\n"
+
+
+def tuning_digest(variant: Variant, tuning: Tuning) -> str:
     """Whatever about the tuning can change an object's bytes."""
     if not variant.tuning:
         return "off"
-    tuning = tuning_of(variant).model_dump(
-        exclude={"first": True, "slow": True, "families": {"__all__": {"seconds"}}}
+    fields = tuning.model_dump(
+        exclude={
+            "replaces": True,
+            "first": True,
+            "slow": True,
+            "families": {"__all__": {"seconds"}},
+        }
     )
-    for family in tuning["families"].values():
+    for family in fields["families"].values():
         if not family["options"]:  # As in the digests of folders from before there were any.
             del family["options"]
-    return files.digest([tuning, list(tuning["families"])])
+    return files.digest([fields, list(fields["families"])])
 
 
 @cache

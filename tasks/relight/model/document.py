@@ -103,12 +103,21 @@ class Document:
 
 def load(path: Path, model: type[M]) -> M:
     """A data file that `extends` one beside it gives only what differs. Mappings merge."""
-    document = read_document(path)
-    if isinstance(name := document.data.get("extends"), str):
-        base = read_document(path.parent / name)
+    document, *bases = lineage(path)
+    for base in bases:
         del document.data["extends"]
         document = Document(path, _over(base.data, document.data), base.places | document.places)
     return document.validated(model)
+
+
+def lineage(path: Path) -> list[Document]:
+    """The file, the one that it extends, and so on. A circle ends in an `extends` left over."""
+    documents = [read_document(path)]
+    while isinstance(name := documents[-1].data.get("extends"), str):
+        if any(document.path == path.parent / name for document in documents):
+            break
+        documents.append(read_document(path.parent / name))
+    return documents
 
 
 def _over(base: Any, own: Any) -> Any:

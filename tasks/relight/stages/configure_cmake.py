@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from relight.compiler.tuning import tuning_digest
+from relight.compiler.tuning import INPUTS, kept_tuning, tuning_digest
 from relight.inputs.source.edits import edits_of
 from relight.inputs.source.timestamps import building
 from relight.model.build import Build
@@ -36,13 +36,13 @@ class ConfigureCMake(Stage):
             "torch's commit": build.facts.source("torch").commit,
             "the compiler": build.facts.host.toolchain,
             "the folder": str(build.layout.root),
-            "tuning": tuning_digest(variant),
+            "tuning": tuning_digest(variant, kept_tuning(build)),
             "what is expected": files.digest([expected, variant.blas, variant.openmp]),
         }
 
     def damage(self, build: Build) -> list[str]:
         # Not declared outputs, because ninja may regenerate them.
-        paths = [*(build.layout.build / name for name in _OUTPUTS), build.layout.tools / "inputs"]
+        paths = [*(build.layout.build / name for name in _OUTPUTS), build.layout.tools / INPUTS]
         return [
             f"{path.relative_to(build.layout.root)} is missing"
             for path in paths

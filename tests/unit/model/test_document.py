@@ -130,7 +130,7 @@ def test_limits(content, limit, refusal):
 
 
 def test_a_data_file_keeps_the_order_of_the_one_that_it_extends():
-    older, newer = (tuning_of(load_variant(name)) for name in ("linux-cuda", "linux-cuda-2.16"))
+    older, newer = (tuning_of(load_variant(name)) for name in ("amd-mps", "linux-cuda-2.16"))
     assert list(newer.families) == list(older.families)
     changed = [name for name, family in newer.families.items() if family != older.families[name]]
     assert changed == ["companions"]

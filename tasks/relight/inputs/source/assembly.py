@@ -9,7 +9,7 @@ from typing import Literal
 
 from relight.inputs.downloads import Archive, download, unpack
 from relight.model.build import Build
-from relight.model.document import load, read_document
+from relight.model.document import lineage, load, read_document
 from relight.model.layout import user_cache
 from relight.model.settings import Settings
 from relight.model.variant import Model, Name, Ref
@@ -130,8 +130,7 @@ def recipe_digest(recipe: Path) -> str:
         for folder in _folders_of(recipe)
         for path in files_in(folder)
     }
-    parent = read_document(recipe).data.get("extends")
-    inherited = [files.sha256(recipe.parent / parent)] if parent else []
+    inherited = [files.sha256(base.path) for base in lineage(recipe)[1:]]
     return files.digest([files.sha256(recipe), own, *inherited])
 
 
