@@ -1,7 +1,8 @@
-"""Measure relight's speed on a finished build. docs/contributing/speed.md has the method.
+"""Measure relight's speed on a build. docs/contributing/speed.md has the method.
 
 Usage: .venv/bin/python benchmarks/speed [PART ...] variant=debian-cpu [name=value ...]
 The parts are cold, hosts, run, idle, resume, cached and python; the default is all of them.
+The part forecast needs no finished build, and takes objects=PATTERN.
 """
 
 import os
@@ -11,6 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tasks"))
 
 import cold_build
+import forecast
 import other_machines
 import reruns
 import run_time
@@ -23,6 +25,7 @@ from relight.system.errors import UsageError, did_you_mean
 from subject import Subject
 
 PARTS = {
+    "forecast": forecast.measure,
     "cold": cold_build.measure,
     "hosts": other_machines.measure,
     "run": run_time.measure,
@@ -35,12 +38,13 @@ PARTS = {
 
 def main(words: list[str]) -> None:
     variables = dict(word.split("=", 1) for word in words if "=" in word)
-    names = [word for word in words if "=" not in word] or list(PARTS)
+    names = [word for word in words if "=" not in word] or list(PARTS)[1:]
     if unknown := [name for name in names if name not in PARTS]:
         raise UsageError(f"There is no part {unknown[0]}.", fix=did_you_mean(unknown[0], PARTS))
+    objects = variables.pop("objects", "*")
     session = Session(read_settings(variables, os.environ, Path.cwd()))
-    subject = Subject(session, [word for word in words if "=" in word])
-    subject.doit("compile")
+    subject = Subject(session, [f"{name}={value}" for name, value in variables.items()], objects)
+    subject.doit("configure-cmake" if names == ["forecast"] else "compile")
     for name in sorted(names, key=list(PARTS).index):
         for line in PARTS[name](subject):
             session.display.say(line)

@@ -2,38 +2,23 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import stratified
-from relight.commands.session import Session
+import twins
 from relight.compiler import object_log, sampling
 from relight.compiler.sampling import Unit
-from relight.model import selection
 from relight.model.build import Build
-from relight.system import files, process
 from relight.system.errors import RelightError
 from subject import Subject
+from twins import Pair
 
 SAMPLE = 80
 SLOW_SECONDS = 30
 """A family's objects that cost more are a stratum apart, or one of them would swing its mean."""
 REPEATED_SHARE = 0.05
 """Even a cold build has hits, where two targets compile one file. Neither side counts them."""
-
-
-@dataclass(frozen=True)
-class Pair:
-    stock: float
-    tuned: float
-    launcher: float
-    ccache: float
-    """Both are part of `tuned`."""
-    same_symbols: bool
 
 
 @dataclass(frozen=True)
@@ -50,7 +35,7 @@ def measure(subject: Subject) -> Iterator[str]:
     strata = _stratify(costs)
     sample = [unit for stratum in strata for unit in stratum.sample]
     sample.sort(key=costs.__getitem__, reverse=True)  # So that no job is left running alone.
-    pairs = dict(zip(sample, _compile_both_ways(subject.session, sample), strict=True))
+    pairs = twins.compile_both_ways(subject.session, sample)
     # The machine may be busier or quieter now than it was during the build.
     pace = sum(pair.tuned for pair in pairs.values()) / sum(costs[unit] for unit in sample)
     subject.pace = pace
@@ -60,13 +45,12 @@ def measure(subject: Subject) -> Iterator[str]:
             (len(each.members), [value(pairs[unit]) for unit in each.sample]) for each in among
         )
 
-    yield f"{'Family':20}{'objects':>8}{'sampled':>8}{'stock s':>9}{'tuned s':>9}{'ratio':>7}"
+    yield twins.HEADING
     for each in strata:
         tuned = pace * sum(costs[unit] for unit in each.members)
         stock = tuned + whole(_saving, [each]).value
-        counts = f"{len(each.members):8}{len(each.sample):8}"
         name = each.family + ", slow" * each.slow
-        yield f"{name:20}{counts}{stock:9.0f}{tuned:9.0f}{stock / tuned:7.2f}"
+        yield twins.row(name, len(each.members), len(each.sample), stock, tuned)
 
     objects = pace * sum(costs.values())
     headers = pace * object_log.cost_of_headers(build.layout)
@@ -83,9 +67,7 @@ def measure(subject: Subject) -> Iterator[str]:
     launcher = whole(lambda pair: pair.launcher, strata).value / tuned
     ccache = whole(lambda pair: pair.ccache, strata).value / tuned
     yield f"Of the tuned CPU time, {launcher:.1%} is the launcher's and {ccache:.1%} ccache's."
-    different = [unit.output for unit, pair in pairs.items() if not pair.same_symbols]
-    yield f"Same symbols as the stock twin: {len(pairs) - len(different)} of {len(pairs)}."
-    yield from different
+    yield from twins.report_symbols(pairs)
 
 
 def _saving(pair: Pair) -> float:
@@ -112,49 +94,3 @@ def _stratify(costs: Mapping[Unit, float]) -> list[Stratum]:
         count = stratified.sample_size(len(members), len(costs), SAMPLE)
         strata.append(Stratum(family, slow, members, sampling.choose(members, count)))
     return strata
-
-
-def _compile_both_ways(session: Session, sample: Sequence[Unit]) -> list[Pair]:
-    build, layout = session.build, session.build.layout
-    lock, empty_cache = selection.claim_folder(build), files.empty_folder(layout.scratch / "cache")
-    since = object_log.end(layout)
-    with (
-        session.job("sample", layout.log("benchmark")) as job,
-        sampling.workbench(build, job, empty_cache) as env,
-    ):
-
-        def both_ways(unit: Unit) -> Pair:
-            twins = [layout.build / unit.twin(tuned=tuned) for tuned in (False, True)]
-            for twin in twins:
-                twin.parent.mkdir(parents=True, exist_ok=True)
-            stock = _stock_seconds(build, unit, env)
-            job.run(unit.command(tuned=True), cwd=layout.build, env=env)
-            name = f"build/{unit.twin(tuned=True)}"
-            row = next(row for row in object_log.rows(layout, since) if row["name"] == name)
-            same = _symbols(twins[0]) == _symbols(twins[1])
-            job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock, {row['cpu']:.2f} s tuned")
-            ccache = row["cpu"] - row["compiler_cpu"] - row["launcher_cpu"]
-            return Pair(stock, row["cpu"], row["launcher_cpu"], ccache, same)
-
-        pairs = sampling.for_each(sample, both_ways, job, env)
-    files.remove(layout.scratch)
-    os.close(lock)
-    return pairs
-
-
-def _stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
-    command = [*unit.command(tuned=False), "-isystem", str(build.layout.prefix / "include")]
-    compiler = subprocess.Popen(command, cwd=build.layout.build, env=env)
-    _, compiler.returncode, usage = os.wait4(compiler.pid, 0)
-    if compiler.returncode:
-        raise RelightError(f"{unit.output} does not compile the stock way.")
-    return usage.ru_utime + usage.ru_stime
-
-
-def _symbols(path: Path) -> set[str]:
-    """The external ones that it defines. Inline and template ones are weak, and left out."""
-    if sys.platform == "darwin":
-        lines = process.capture(["nm", "-gmU", path]).stdout.splitlines()
-        return {line.split()[-1] for line in lines if " weak " not in line}
-    lines = process.capture(["nm", "-gP", "--defined-only", path]).stdout.splitlines()
-    return {name for name, kind, *_ in map(str.split, lines) if kind not in "WVu"}

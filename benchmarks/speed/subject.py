@@ -31,6 +31,8 @@ class Timing:
 class Subject:
     session: Session
     variables: Sequence[str]
+    objects: str = "*"
+    """A pattern for those that `forecast` is about."""
     pace: float = 1
     """An object's CPU time now over its time in the cold build, once `cold` has measured that."""
 

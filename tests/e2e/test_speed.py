@@ -54,6 +54,25 @@ def test_one_key_turns_the_tuning_off(demo):
     assert not any(row["tuned"] for row in made)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the option leaves its mark in ELF alone")
+def test_a_folder_keeps_a_replaced_tuning_until_it_is_cleaned(demo):
+    shutil.copy(CHECKOUT / "config/precompiled-headers/demo.yaml", demo.project / "older.yaml")
+    newer = "families: {operators: {options: [-frecord-gcc-switches]}}"
+    (demo.project / "newer.yaml").write_text(f"extends: older.yaml\nreplaces: older.yaml\n{newer}")
+    demo.write_variant("precompiled_headers: newer.yaml")
+    demo.run("forget", "compile")
+    demo.run("compile")
+    assert not demo.newly_made()
+    demo.run("clean:compile")
+    demo.run("compile")
+    marked = {
+        path.parent.name
+        for path in demo.source.glob("build/CMakeFiles/minitorch.dir/*/*.o")
+        if b".GCC.command.line" in path.read_bytes()
+    }
+    assert marked == {"ops"}
+
+
 @needs_ccache
 def test_a_remote_cache_serves_another_machine_and_may_die(demo, tmp_path):
     port = free_port()
@@ -187,6 +206,21 @@ def test_the_default_job_count_heeds_a_memory_limit(small_group):
     script = "from relight.system import machine; print(machine.default_jobs(0.3))"
     command = [*small_group, sys.executable, "-c", script]
     assert subprocess.check_output(command, cwd=CHECKOUT / "tasks") == b"1\n"
+
+
+def test_the_benchmark_forecasts_a_build_that_is_only_configured(demo):
+    demo.run("clean:compile")
+    command = [sys.executable, CHECKOUT / "benchmarks/speed", "forecast"]
+    command += ["variant=demo.yaml", "artifacts=artifacts"]
+    output = subprocess.check_output(command, cwd=demo.project, text=True)
+    assert re.search(r"Forecast: [\d.]+ times less CPU", output)
+    assert re.search(r"Same symbols as the stock twin: (\d+) of \1\.", output)
+    refused = subprocess.run(
+        [*command, "objects=*.cu.o"], cwd=demo.project, capture_output=True, text=True, check=False
+    )
+    assert "No object matches *.cu.o." in refused.stdout + refused.stderr
+    demo.run(LAST_WHEEL)
+    assert demo.wheels() == demo.clean_wheels
 
 
 @needs_ccache

@@ -1,0 +1,79 @@
+"""What tuning would save on a build that is only configured, from a sample alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePath
+
+import stratified
+import twins
+from cold_build import SLOW_SECONDS
+from relight.compiler import object_log, sampling
+from relight.compiler.environment import compile_environment
+from relight.compiler.sampling import Unit
+from relight.compiler.tuning import kept_tuning
+from relight.inputs.source.timestamps import building
+from relight.launcher.families import matches
+from relight.model import selection
+from relight.system.errors import UsageError
+from subject import Subject
+from twins import Pair
+
+SAMPLE = 8
+"""Small, since each stratum gives three or more anyway."""
+
+
+def measure(subject: Subject) -> Iterator[str]:
+    build = subject.session.build
+    units = [u for u in sampling.all_units(build) if matches(subject.objects, f"build/{u.output}")]
+    if not units:
+        raise UsageError(
+            f"No object matches {subject.objects}.", fix="Give a pattern such as objects='*.cu.o'."
+        )
+    strata: dict[str, list[Unit]] = {}
+    for unit in units:
+        slow = kept_tuning(build).typical_seconds(f"build/{unit.output}") >= SLOW_SECONDS
+        strata.setdefault("slow" if slow else unit.family, []).append(unit)
+    samples = {
+        name: sampling.choose(members, stratified.sample_size(len(members), len(units), SAMPLE))
+        for name, members in strata.items()
+    }
+    sample = [unit for chosen in samples.values() for unit in chosen]
+    _generate_sources(subject, sample)
+    pairs = twins.compile_both_ways(subject.session, sample)
+
+    def whole(value: Callable[[Pair], float], *names: str) -> stratified.Total:
+        return stratified.total(
+            (len(strata[name]), [value(pairs[unit]) for unit in samples[name]]) for name in names
+        )
+
+    def both(*names: str) -> tuple[float, float]:
+        return whole(lambda p: p.stock, *names).value, whole(lambda p: p.tuned, *names).value
+
+    yield twins.HEADING
+    for name in sorted(strata):
+        yield twins.row(name, len(strata[name]), len(samples[name]), *both(name))
+    stock, objects = both(*strata)
+    tuned = objects + object_log.cost_of_headers(build.layout)
+    ratio = stock / tuned
+    error = whole(lambda pair: pair.stock - ratio * pair.tuned, *strata).standard_error / tuned
+    yield (
+        f"Forecast: {ratio:.2f} times less CPU, with a standard error of {error:.2f} "
+        f"({stock / 60:.1f} min stock; {tuned / 60:.1f} tuned)."
+    )
+    yield from twins.report_symbols(pairs)
+
+
+def _generate_sources(subject: Subject, sample: Sequence[Unit]) -> None:
+    """CMake has a target for what must exist before any object of a library is compiled."""
+    build, layout = subject.session.build, subject.session.build.layout
+    folders = {part for unit in sample for part in PurePath(unit.output).parts}
+    libraries = sorted(name.removesuffix(".dir") for name in folders if name.endswith(".dir"))
+    targets = [f"cmake_object_order_depends_target_{name}" for name in libraries]
+    lock = selection.claim_folder(build)
+    with subject.session.job("generate", layout.log("benchmark")) as job:
+        env = compile_environment(build, job, "torch")
+        with building(build, "torch", job):
+            job.run(["ninja", f"-j{env['MAX_JOBS']}", *targets], cwd=layout.build, env=env)
+    os.close(lock)
