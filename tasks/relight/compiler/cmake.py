@@ -23,6 +23,14 @@ _LINK_VARIABLES = (
 _LIBRARY_FILE = re.compile(r"[^-].*\.(a|so(\.\d+)*|dylib|tbd)")
 _SEARCH_OPTION = re.compile(r"-[LFB].|-fuse-ld=|--ld-path=|--sysroot=|-stdlib=|-fopenmp|-pthread$")
 _OPTIONS_WITH_VALUE = ("-isysroot", "-arch", "-target", "-L", "-F")
+_VALUE_IS_NO_INPUT = (
+    "-Xpreprocessor",
+    "-Xclang",
+    "-install_name",
+    "-soname",
+    "--soname",
+    "--exclude-libs",
+)
 _FRAMEWORK_OPTIONS = ("-framework", "-weak_framework")
 
 Library = tuple[str, ...]
@@ -92,7 +100,7 @@ def _sort_words(words: Sequence[str]) -> tuple[list[str], list[Library]]:
     libraries: list[Library] = []
     rest = _unwrapped(words)
     for word in rest:
-        if word in ("-Xpreprocessor", "-Xclang", "-install_name", "-soname"):
+        if word in _VALUE_IS_NO_INPUT:
             next(rest, None)
         elif word in _OPTIONS_WITH_VALUE:
             options += [word, next(rest, "")]

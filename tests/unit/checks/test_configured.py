@@ -19,7 +19,7 @@ def test_a_sound_tree_passes(configure):
         add_library(c10 SHARED cpu.cpp)
         add_library(onnx STATIC cpu.cpp)
         target_link_libraries(torch_cpu PRIVATE c10 m "-Wl,--whole-archive,$<TARGET_FILE:onnx>"
-                              -Wl,--no-whole-archive)
+                              -Wl,--no-whole-archive -Wl,--exclude-libs,libmkl_core.a)
     """
     flags = "{USE_OPENMP: 1, USE_CUDA: 0, CXX: g++}"
     assert configure(cmake + OPENMP, "openmp: gnu", flags) == ""
