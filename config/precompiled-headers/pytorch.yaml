@@ -16,13 +16,19 @@ harmless_macros:
   - RESTRICT
 
 # Seconds, on the scale of the families' below. These few objects are nearly half of the compile.
+# The first pattern that matches wins.
 slow:
+  "*.c.o": 1
+  # These register few kernels or none for AVX-512, so the compiler drops most of their code.
+  "*/SortingKernel.cpp.AVX512*": 10
+  "*/GridSamplerKernel.cpp.AVX512*": 6
+  "*/BinaryOpsKernel.cpp.AVX512*": 25
   "*/FlashAttentionKernel.cpp.*": 190
-  "*/VariableType_*": 110
+  "*/VariableType_*": 85
   "*/CopyKernel.cpp.*": 110
   "*/SortingKernel.cpp.*": 100
   "*/GridSamplerKernel.cpp.*": 90
-  "*/TraceType_*": 85
+  "*/TraceType_*": 70
   "*/BinaryOpsKernel.cpp.*": 80
   "*/autograd/generated/Functions.cpp.o": 75
   "*/LazyNativeFunctions.cpp.o": 75
@@ -33,6 +39,9 @@ slow:
   "*/ATen/RegisterFunctionalization_*": 50
   "*/UnaryOpsKernel.cpp.*": 60
   "*/ADInplaceOrViewType_*": 45
+  "*/static/generated_ops.cpp.o": 75
+  "*/distributed/c10d/init.cpp.o": 75
+  "*/jit/python/*init.cpp.o": 65
   "*.cu.o": 60  # For one architecture.
   "*/cudnn/MHA.cpp.o": 150
   "*/cudnn/Conv_v8.cpp.o": 80
@@ -210,12 +219,12 @@ families:
 
   c10:
     objects: ["*/c10.dir/*"]
-    seconds: 0.5
+    seconds: 1
     headers: [c10/util/Exception.h, c10/util/irange.h, c10/core/TensorImpl.h]
 
   onnx:
     objects: ["*/onnx.dir/*"]
-    seconds: 3
+    seconds: 7
     headers: [onnx/defs/schema.h, onnx/defs/function.h]
 
   protoc:
