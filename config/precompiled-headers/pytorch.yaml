@@ -224,7 +224,7 @@ families:
 
   onnx:
     objects: ["*/onnx.dir/*"]
-    seconds: 7
+    seconds: 4
     headers: [onnx/defs/schema.h, onnx/defs/function.h]
 
   protoc:
