@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from relight.commands.session import Session
-from relight.compiler import object_log, sampling
+from relight.compiler import cmake, object_log, sampling
 from relight.compiler.sampling import Unit
 from relight.launcher import nvcc
 from relight.launcher.command import Command
@@ -50,7 +49,7 @@ def compile_both_ways(session: Session, sample: Sequence[Unit]) -> dict[Unit, Pa
             job.run(unit.command(tuned=True), cwd=layout.build, env=env)
             name = f"build/{unit.twin(tuned=True)}"
             row = next(row for row in object_log.rows(layout, since) if row["name"] == name)
-            same = _symbols(twins[0]) == _symbols(twins[1])
+            same = _symbols(build, twins[0]) == _symbols(build, twins[1])
             job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock, {row['cpu']:.2f} s tuned")
             ccache = row["cpu"] - row["compiler_cpu"] - row["launcher_cpu"]
             return Pair(stock, row["cpu"], row["launcher_cpu"], ccache, same)
@@ -82,10 +81,13 @@ def _stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _symbols(path: Path) -> set[str]:
+def _symbols(build: Build, path: Path) -> set[str]:
     """The external ones that it defines. Inline and template ones are weak, and left out."""
-    if sys.platform == "darwin":
-        lines = process.capture(["nm", "-gmU", path]).stdout.splitlines()
+    nm = cmake.read_cache(build.layout.build)["CMAKE_NM"]
+    if build.target.os == "macos":
+        lines = process.capture([nm, "-gmU", path]).stdout.splitlines()
         return {line.split()[-1] for line in lines if " weak " not in line}
-    lines = process.capture(["nm", "-gP", "--defined-only", path]).stdout.splitlines()
-    return {name for name, kind, *_ in map(str.split, lines) if kind not in "WVu"}
+    lines = process.capture([nm, "-gP", "--defined-only", path]).stdout.splitlines()
+    strong = {name for name, kind, *_ in map(str.split, lines) if kind not in "WVu"}
+    # nvcc exports an anonymous namespace, under a name that has its process ID.
+    return {name for name in strong if "_GLOBAL__N_" not in name}
