@@ -1,17 +1,21 @@
-"""Runs in a Python that has torch: prints the seconds of each step's fastest call, as JSON."""
+"""Runs in a Python that has torch: times each step that its input names, and answers in JSON."""
 
 import json
-import time
+import os
+import subprocess
+import sys
 import timeit
 from collections.abc import Callable
 from typing import Any
 
-started = time.perf_counter()
-import torch  # noqa: E402
+import torch
 
-importing = time.perf_counter() - started
 nn = torch.nn
 Step = Callable[[], object]
+
+
+def importing() -> Step:
+    return lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True)
 
 
 def dispatch() -> Step:
@@ -61,6 +65,7 @@ def training(model: Any, *shape: int) -> Step:
 
 
 STEPS = {
+    "import torch": importing,
     "1,000 small ops": dispatch,
     "autograd of 500 ops": autograd,
     "matrix product": product,
@@ -69,5 +74,12 @@ STEPS = {
 }
 
 torch.manual_seed(0)
-seconds = {name: min(timeit.repeat(make(), number=1, repeat=12)) for name, make in STEPS.items()}
-print(json.dumps([torch.__version__, {"import torch": importing, **seconds}]))
+steps = {name: make() for name, make in STEPS.items()}
+first = {name: timeit.timeit(step, number=1) for name, step in steps.items()}
+# Virtual cores differ in speed. Only this thread is bound: the first calls have made the others.
+if hasattr(os, "sched_setaffinity"):
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+print(json.dumps(list(steps)), flush=True)
+for name in map(str.strip, sys.stdin):
+    calls = 3 if first[name] < 0.5 else 1
+    print(min(timeit.repeat(steps[name], number=1, repeat=calls)), flush=True)
