@@ -23,9 +23,8 @@ from functools import partial
 from typing import Any
 
 from relight.commands import COMMANDS
-from relight.commands.graph import Action, Graph
 from relight.inputs.source.patches import patch_sha256
-from relight.model.facts import wheel_stage
+from relight.pipeline.graph import Action, Graph
 from relight.stages.apply_patches import ApplyPatches
 from relight.stages.base import Stage
 from relight.stages.bdist_wheel import BdistWheel
@@ -40,6 +39,7 @@ from relight.stages.step import FileDep
 from relight.stages.sync_submodules import SyncSubmodules
 from relight.stages.toolchain import FetchToolchain
 from relight.stages.verify import Verify
+from relight.workspace.facts import wheel_stage
 
 Task = dict[str, Any]
 graph = Graph.current

@@ -17,8 +17,8 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from relight.compiler.tuning import tuning_of
 from relight.inputs.locks import lockfile
 from relight.inputs.source.patches import APPLIED, apply_series
-from relight.model.loading import load_variant
-from relight.model.policy import policy
+from relight.variant.loading import load_variant
+from relight.variant.policy import policy
 
 NAMES = ("amd-mps-2.7", "amd-mps-2.11", "intel-mac-cpu-2.16", "linux-cuda-2.16")
 VARIANTS = {name: load_variant(name) for name in NAMES}

@@ -15,12 +15,12 @@ from relight.checks.trial import Trials
 from relight.inputs.downloads import download
 from relight.inputs.libraries import build_libraries
 from relight.inputs.source.patches import ALREADY_THERE, APPLIED, apply_series
-from relight.model.build import Build
-from relight.model.environment import build_environment
-from relight.model.layout import PATCHES
-from relight.model.loading import load_variant, variant_files
-from relight.model.settings import read_settings
 from relight.system.job import Job
+from relight.system.paths import PATCHES
+from relight.variant.loading import load_variant, variant_files
+from relight.variant.settings import read_settings
+from relight.workspace.build import Build
+from relight.workspace.environment import build_environment
 from support import RecordingScreen, git
 
 DEBIAN_12 = {

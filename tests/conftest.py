@@ -5,10 +5,10 @@ import textwrap
 import pytest
 
 from rehearsal import LAST_WHEEL, Demo
-from relight.model.build import Build
-from relight.model.loading import load_variant
-from relight.model.settings import read_settings
 from relight.system.job import Job
+from relight.variant.loading import load_variant
+from relight.variant.settings import read_settings
+from relight.workspace.build import Build
 from support import RecordingScreen
 
 

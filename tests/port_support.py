@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from relight.commands.porting.notebooks import Cell
-from relight.commands.porting.porter import port
-from relight.commands.porting.scripts import Script
-from relight.commands.porting.target import Target
+from relight.port.notebooks import Cell
+from relight.port.porter import port
+from relight.port.scripts import Script
+from relight.port.target import Target
 
 MPS = Target()
 

@@ -9,11 +9,11 @@ import sys
 import threading
 import zipfile
 
-from relight.commands.session import Session
-from relight.model.layout import Layout
-from relight.model.settings import read_settings
+from relight.pipeline.session import Session
 from relight.system import files
+from relight.variant.settings import read_settings
 from relight.verify.record import Machine, Outcome, Record, write_record
+from relight.workspace.layout import Layout
 
 
 def make_wheel(folder, name, version, tag="py3-none-any", requires=(), body="", python=">=3.8"):

@@ -14,7 +14,7 @@ import time
 import psutil
 import pytest
 
-from relight.model.layout import PACKAGE
+from relight.system.paths import PACKAGE
 
 
 def free_port():

@@ -3,8 +3,8 @@
 import gzip
 import struct
 
-from relight.commands.session import Session
-from relight.model.settings import read_settings
+from relight.pipeline.session import Session
+from relight.variant.settings import read_settings
 from relight.verify.bench.results import Bench, Timing
 from relight.verify.record import Capability, Machine, Outcome, Record
 

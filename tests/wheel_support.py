@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from relight.model.build import Build
-from relight.model.facts import wheel_stage
 from relight.system import files
 from relight.wheels.finishing import finish_wheel
+from relight.workspace.build import Build
+from relight.workspace.facts import wheel_stage
 from support import write_tree
 
 LINUX = f"linux_{os.uname().machine}"

@@ -16,12 +16,12 @@ import forecast
 import other_machines
 import reruns
 import run_time
-from relight.commands.display import Display
-from relight.commands.failure import ending_in_words
-from relight.commands.session import Session
-from relight.model.settings import read_settings
+from relight.pipeline.display import Display
+from relight.pipeline.failure import ending_in_words
+from relight.pipeline.session import Session
 from relight.system import signals
 from relight.system.errors import UsageError, did_you_mean
+from relight.variant.settings import read_settings
 from subject import Subject
 
 PARTS = {

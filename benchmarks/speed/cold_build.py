@@ -9,8 +9,8 @@ import stratified
 import twins
 from relight.compiler import object_log, sampling
 from relight.compiler.sampling import Unit
-from relight.model.build import Build
 from relight.system.errors import RelightError
+from relight.workspace.build import Build
 from subject import Subject
 from twins import Pair
 

@@ -15,8 +15,8 @@ from relight.compiler.sampling import Unit
 from relight.compiler.tuning import kept_tuning
 from relight.inputs.source.timestamps import building
 from relight.launcher.families import matches
-from relight.model import selection
 from relight.system.errors import UsageError
+from relight.workspace import selection
 from subject import Subject
 from twins import Pair
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from relight.compiler import object_log, sampling
 from relight.compiler.environment import compile_environment
-from relight.model import selection
-from relight.model.build import Build
 from relight.system import files
+from relight.workspace import selection
+from relight.workspace.build import Build
 from subject import Subject, timed
 
 SAMPLE = 16

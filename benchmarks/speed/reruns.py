@@ -13,8 +13,8 @@ from statistics import median
 
 from relight.compiler import ninja, object_log
 from relight.compiler.environment import compile_environment, with_wrappers
-from relight.model.build import Build
 from relight.system import files, machine
+from relight.workspace.build import Build
 from subject import Subject, Timing, timed
 
 _IDLE_RUNS = 9

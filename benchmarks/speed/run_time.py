@@ -13,7 +13,6 @@ from pathlib import Path
 from statistics import fmean, median, stdev
 from typing import Any
 
-from relight.model import selection
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.verify.interpreter import (
@@ -22,6 +21,7 @@ from relight.verify.interpreter import (
     existing_interpreter,
     find_interpreter,
 )
+from relight.workspace import selection
 from subject import Subject
 
 ROUNDS = 10

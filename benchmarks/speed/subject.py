@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from relight.commands.session import Session
+from relight.pipeline.session import Session
 from relight.system.errors import RelightError
 
 _DODO = Path(__file__).resolve().parents[2] / "dodo.py"

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from relight.commands.session import Session
 from relight.compiler import cmake, object_log, sampling
 from relight.compiler.sampling import Unit
 from relight.launcher import nvcc
 from relight.launcher.command import Command
 from relight.launcher.settings import SETTINGS, Settings
-from relight.model import selection
-from relight.model.build import Build
+from relight.pipeline.session import Session
 from relight.system import files, process
 from relight.system.errors import RelightError
+from relight.workspace import selection
+from relight.workspace.build import Build
 
 HEADING = f"{'Family':20}{'objects':>8}{'sampled':>8}{'stock s':>9}{'tuned s':>9}{'ratio':>7}"
 

@@ -30,14 +30,14 @@ def main() -> None:
         print(f"relight {__version__}")
         return
     if {"-h", "--help"} & set(words) or words == ["help"]:
-        from relight.model.settings import NAMES
+        from relight.variant.settings import NAMES
 
         program = "./doit" if sys.argv[0].endswith("dodo.py") else "relight"
         print(_HELP.format(program=program, variables=", ".join(NAMES)))
         return
     # Collecting while these load, and again at exit, is a fifth of a build with nothing to do.
     gc.disable()
-    from relight.commands import graph
+    from relight.pipeline import graph
 
     graph.Graph.current()  # Refuses a bad command line, even one for which doit loads no task.
     graph.definitions()

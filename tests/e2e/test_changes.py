@@ -1,7 +1,7 @@
 """What is built again when flags, patches, refs or the user's own edits change."""
 
 from rehearsal import COMPILED_WHILE_PACKING, LAST_WHEEL, VARIANT
-from relight.model.layout import user_cache
+from relight.system.paths import user_cache
 from support import git
 
 MEAN = "demo/mean-of-each-row.patch"

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 
 from rehearsal import LAST_WHEEL
-from relight.commands.installing.choosing import wheels_in
+from relight.install.choosing import wheels_in
 from relight.system import files
 from support import git, write_tree
 

@@ -7,13 +7,14 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from rehearsal import Demo
-from relight.system import gpus, machine
-from relight.wheels.elf import read_elf
+from relight.hardware import detection
+from relight.system import machine
+from relight.wheels.binary.elf import read_elf
 
 pytestmark = [
     pytest.mark.skipif(
         (machine.system(), machine.architecture()) != ("linux", "x86_64")
-        or bool(gpus.cuda_driver()),
+        or bool(detection.cuda_driver()),
         reason="needs Linux on x86_64, without a card",
     ),
 ]

@@ -9,7 +9,7 @@ import pytest
 
 from rehearsal import RELIGHT
 from relight.system import machine
-from relight.wheels.platform_tag import read_binaries
+from relight.wheels.binary.platform_tag import read_binaries
 
 pytestmark = pytest.mark.skipif(
     machine.system() == "macos" and machine.architecture() == "x86_64",

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from relight.commands import mend
-from relight.commands.releasing.verified import verification_of
 from relight.commands.verify import verify_existing, verify_install
+from relight.release.verified import verification_of
 from relight.stages.verify import Verify
 from relight.system.errors import RelightError
 from relight.verify import examine, interpreter, limits, plan, watched

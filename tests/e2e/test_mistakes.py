@@ -4,7 +4,7 @@ import codecs
 import zipfile
 
 from rehearsal import LAST_WHEEL
-from relight.model.layout import PATCHES, user_cache
+from relight.system.paths import PATCHES, user_cache
 from servers import git_server
 
 MEAN = "demo/mean-of-each-row.patch"

@@ -11,8 +11,8 @@ import yaml
 
 from rehearsal import OBJECTS, RELIGHT
 from release_support import pip, served
-from relight.model.layout import user_cache
 from relight.system import files
+from relight.system.paths import user_cache
 from support import CHECKOUT
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from relight.probes.cases import catalogue
 from relight.verify.limits import Limits
+from relight.worker.probes.cases import catalogue
 
 SOURCES = [Path(each) for each in os.environ.get("TORCH_SOURCES", "").split(os.pathsep) if each]
 CASES = [

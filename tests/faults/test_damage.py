@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from rehearsal import LAST_WHEEL, STAGES
-from relight.model.layout import user_cache
 from relight.system import files
+from relight.system.paths import user_cache
 
 BUILD = "src/torch/build"
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from rehearsal import LAST_WHEEL, STAGES
-from relight.model.layout import Layout
-from relight.model.stamps import Stamps
+from relight.workspace.layout import Layout
+from relight.workspace.stamps import Stamps
 
 SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGKILL")
 KILLS = 200

@@ -1,7 +1,7 @@
 """Unreliable servers, and other runs."""
 
 from rehearsal import LAST_WHEEL
-from relight.model.layout import user_cache
+from relight.system.paths import user_cache
 from servers import git_server
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from relight.model.settings import NAMES
+from relight.variant.settings import NAMES
 from support import CHECKOUT, git
 
 PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")]

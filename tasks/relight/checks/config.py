@@ -8,10 +8,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from relight.model.conditions import Conditional
-from relight.model.document import load
-from relight.model.layout import CONFIG
-from relight.model.variant import Model
+from relight.system.paths import CONFIG
+from relight.variant.conditions import Conditional
+from relight.variant.document import load
+from relight.variant.schema import Model
 
 
 class SourceRule(Conditional):

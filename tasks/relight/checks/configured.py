@@ -16,14 +16,14 @@ from relight.checks.imports import check_imports
 from relight.checks.linking import check_links, check_openmp
 from relight.checks.trial import Trials, excerpt
 from relight.compiler.cmake import is_on, log_lines, read_cache, read_links
-from relight.model.build import Build
-from relight.model.environment import build_environment
-from relight.model.policy import policy
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
-from relight.wheels.inspection import refuse_unknown_features
-from relight.wheels.leaks import private_paths
-from relight.wheels.relinking import find_patchelf
+from relight.variant.policy import policy
+from relight.wheels.audit.inspection import refuse_unknown_features
+from relight.wheels.audit.leaks import private_paths
+from relight.wheels.repair.relinking import find_patchelf
+from relight.workspace.build import Build
+from relight.workspace.environment import build_environment
 
 
 def check_configuration(build: Build, job: Job, summary: Mapping[str, str]) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 from relight.checks.config import checks_config
 from relight.checks.flags import cmake_code
 from relight.compiler.cmake import is_on
-from relight.model.variant import Variant
 from relight.system.errors import Problem
+from relight.variant.schema import Variant
 
 _BAD_NEWS = re.compile(
     r"\b(not|no|cannot|can't|unable|without|missing|off|disabl\w+|requires?|fail\w*|only)\b",

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from relight.checks.config import checks_config
-from relight.model.document import read_toml
-from relight.model.variant import Variant
 from relight.system.errors import Problem
+from relight.variant.document import read_toml
+from relight.variant.schema import Variant
 
 _SCRIPTS = (
     "*.py",

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from relight.checks.flags import backend_of, parse_python, pyproject_of
 from relight.checks.trial import excerpt
-from relight.model.variant import COMPANIONS
 from relight.system.errors import Problem
 from relight.system.process import capture
+from relight.variant.schema import COMPANIONS
 
 _SCRIPTS = ("torchgen/*.py", "tools/codegen/*.py")
 _FOR_SETUPTOOLS = ("setup.py", "*tools/setup_helpers/*.py")

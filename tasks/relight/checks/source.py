@@ -8,11 +8,11 @@ from re import Pattern
 
 from relight.checks.config import SourceRule, checks_config
 from relight.checks.flags import audit_flags
-from relight.model.build import Build
-from relight.model.conditions import Situation
-from relight.model.variant import Variant
 from relight.system.errors import Problem, UsageError, refuse
 from relight.system.job import Job
+from relight.variant.conditions import Situation
+from relight.variant.schema import Variant
+from relight.workspace.build import Build
 
 
 def check_sources(build: Build, job: Job) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from relight.compiler.cmake import Library, Link
-from relight.model.target import Target
 from relight.system.job import Job
 from relight.system.process import Captured, Command, capture
+from relight.variant.target import Target
 
 _QUOTED_LINES = 6
 

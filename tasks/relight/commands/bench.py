@@ -7,10 +7,7 @@ from contextlib import contextmanager
 
 from rich.table import Column, Table
 
-from relight.commands.session import Session
-from relight.model.build import Build
-from relight.model.layout import Layout
-from relight.probes.protocol import BEST_DEVICE
+from relight.pipeline.session import Session
 from relight.system import files
 from relight.system.errors import RelightError, UsageError
 from relight.system.job import Job
@@ -29,6 +26,9 @@ from relight.verify.interpreter import (
     results_folder,
 )
 from relight.verify.report.page import write_report
+from relight.worker.probes.protocol import BEST_DEVICE
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 
 def run(session: Session) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import textwrap
 
-from relight.checks.diagnosis import diagnose
-from relight.commands.session import Session
+from relight.diagnose import diagnose
+from relight.pipeline.session import Session
 from relight.system.errors import UsageError
 
 

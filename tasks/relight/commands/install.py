@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from relight.commands.installing.choosing import Wheel, matching, wheels_in
-from relight.commands.installing.destination import Destination, open_destination
-from relight.commands.installing.pip_install import Order, install
-from relight.commands.session import Session
 from relight.commands.verify import verify_install
-from relight.model.layout import Layout
-from relight.probes.protocol import BEST_DEVICE
+from relight.install.choosing import Wheel, matching, wheels_in
+from relight.install.destination import Destination, open_destination
+from relight.install.pip_install import Order, install
+from relight.pipeline.session import Session
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.verify.examine import Expectations, expectations_of
@@ -22,6 +20,8 @@ from relight.verify.interpreter import (
     results_folder,
 )
 from relight.verify.mending.mend import failures_and_aborts, package_of, refusals_too
+from relight.worker.probes.protocol import BEST_DEVICE
+from relight.workspace.layout import Layout
 
 
 def run(session: Session) -> None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from relight.commands.session import Session
 from relight.inputs.locks import lockfile
 from relight.inputs.locks.making import make_lock
-from relight.model.environment import fetch_environment
-from relight.model.layout import CHECKOUT, user_cache
-from relight.model.loading import VARIANTS
+from relight.pipeline.session import Session
 from relight.system.errors import RelightError, UsageError
+from relight.system.paths import CHECKOUT, user_cache
+from relight.variant.loading import VARIANTS
+from relight.workspace.environment import fetch_environment
 
 
 def run(session: Session) -> None:

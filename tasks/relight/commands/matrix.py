@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from relight.commands.session import Session
 from relight.inputs.locks.lockfile import pythons_of
 from relight.inputs.locks.pins import pins_for
-from relight.model.build import Build
-from relight.model.loading import load_variant, variant_files
-from relight.model.settings import Settings
-from relight.model.variant import Variant
+from relight.pipeline.session import Session
 from relight.system.errors import UsageError
+from relight.variant.loading import load_variant, variant_files
+from relight.variant.schema import Variant
+from relight.variant.settings import Settings
+from relight.workspace.build import Build
 
 Row = dict[str, Any]
 

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from relight.commands.session import Session
 from relight.commands.verify import verify_install
-from relight.model.layout import Layout
-from relight.probes.protocol import BEST_DEVICE
+from relight.pipeline.session import Session
 from relight.system.errors import UsageError
 from relight.system.text import counted
 from relight.verify.examine import Expectations
@@ -16,6 +14,8 @@ from relight.verify.interpreter import existing_interpreter, find_interpreter, r
 from relight.verify.mending.mend import refusals_too
 from relight.verify.mending.package import Package
 from relight.verify.watched import require_watching
+from relight.worker.probes.protocol import BEST_DEVICE
+from relight.workspace.layout import Layout
 
 
 def run(session: Session) -> None:

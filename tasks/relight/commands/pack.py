@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from relight.commands.releasing.archive import pack
-from relight.commands.session import Session
+from relight.pipeline.session import Session
+from relight.release.archive import pack
 from relight.system.errors import UsageError
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, groupby
 from pathlib import Path
 
-from relight.commands.display import Display
-from relight.commands.porting.editing import split_lines
-from relight.commands.porting.notebooks import Cell
-from relight.commands.porting.porter import Note, Ported, port
-from relight.commands.porting.scripts import Unreadable, read_script, save, scripts_in
-from relight.commands.porting.target import Target, choose_target
-from relight.commands.session import Session
+from relight.pipeline.display import Display
+from relight.pipeline.session import Session
+from relight.port.editing import split_lines
+from relight.port.notebooks import Cell
+from relight.port.porter import Note, Ported, port
+from relight.port.scripts import Unreadable, read_script, save, scripts_in
+from relight.port.target import Target, choose_target
 from relight.system.errors import RelightError, UsageError
 from relight.system.text import counted
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from relight.commands.releasing.handout import builds_to_hand_out, destination
-from relight.commands.releasing.index import publish
-from relight.commands.session import Session
-from relight.model.layout import user_cache
+from relight.pipeline.session import Session
+from relight.release.handout import builds_to_hand_out, destination
+from relight.release.index import publish
 from relight.system import files, locking
+from relight.system.paths import user_cache
 
 
 def run(session: Session) -> None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import itertools
 from pathlib import Path
 
-from relight.commands.session import Session
 from relight.inputs.source.edits import is_litter, scan
 from relight.inputs.source.worktree import Worktree, by_worktree, worktrees_on_disk
-from relight.model.build import Build
-from relight.model.editing import with_patches
-from relight.model.layout import CHECKOUT, PATCHES
-from relight.model.loading import VARIANTS
+from relight.pipeline.session import Session
 from relight.stages.apply_patches import ApplyPatches
 from relight.system import files
 from relight.system.errors import UsageError
+from relight.system.paths import CHECKOUT, PATCHES
+from relight.variant.editing import with_patches
+from relight.variant.loading import VARIANTS
+from relight.workspace.build import Build
 
 _LARGEST_NEW_FILE = 1 << 20
 _HEADER = "Edits to {project}. Say here why they are needed.\n\nUpstream status: not submitted.\n\n"

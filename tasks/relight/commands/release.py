@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from relight.commands.releasing.handout import (
+from relight.pipeline.session import Session
+from relight.release.handout import (
     CHECKSUMS,
     Copy,
     builds_to_hand_out,
@@ -13,9 +14,8 @@ from relight.commands.releasing.handout import (
     copy_all,
     destination,
 )
-from relight.commands.releasing.markdown import release_notes
-from relight.commands.releasing.verified import Verified
-from relight.commands.session import Session
+from relight.release.markdown import release_notes
+from relight.release.verified import Verified
 from relight.system import files
 
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 import sys
 from dataclasses import replace
 
-from relight.commands.graph import Graph
-from relight.commands.reproducing.reproduction import Reproduction, WheelVerdict, differing_inputs
-from relight.commands.reproducing.second_folder import second_settings, share_downloads
-from relight.commands.session import Session
 from relight.compiler import ninja, object_log
 from relight.compiler.sampling import recompile_sample
 from relight.inputs.source.edits import edits_of
-from relight.model.build import Build
-from relight.model.facts import wheel_stage
+from relight.pipeline.graph import Graph
+from relight.pipeline.session import Session
+from relight.release.reproduction import Reproduction, WheelVerdict, differing_inputs
+from relight.release.second_folder import second_settings, share_downloads
 from relight.system import files
 from relight.system.errors import RelightError
-from relight.wheels.comparison import compare_wheels
-from relight.wheels.manifest import manifest_of
+from relight.wheels.provenance.comparison import compare_wheels
+from relight.wheels.provenance.manifest import manifest_of
+from relight.workspace.build import Build
+from relight.workspace.facts import wheel_stage
 
 _SAMPLE_SIZE = 40
 

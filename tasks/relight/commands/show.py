@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from relight.commands.session import Session
-from relight.model.document import Key
-from relight.model.loading import VARIANTS, merged_files
-from relight.model.merging import Merged
+from relight.pipeline.session import Session
 from relight.system.text import redact
+from relight.variant.document import Key
+from relight.variant.loading import VARIANTS, merged_files
+from relight.variant.merging import Merged
 
 _PLAIN = re.compile(r"(?!(?:null|Null|NULL)$)[\w/][\w./+=<>@-]*")
 _WIDEST_COLUMN = 60

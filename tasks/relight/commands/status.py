@@ -5,13 +5,13 @@ from __future__ import annotations
 from rich.table import Table
 from rich.text import Text
 
-from relight.commands.graph import Graph
-from relight.commands.session import Session
 from relight.compiler import ninja
-from relight.model import selection
-from relight.model.build import Build
+from relight.pipeline.graph import Graph
+from relight.pipeline.session import Session
 from relight.stages.step import NOT_DONE
 from relight.system.text import duration, printable
+from relight.workspace import selection
+from relight.workspace.build import Build
 
 _STYLES = {"done": "green", "stale": "yellow", "not done": "", "waiting": "dim"}
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from relight.commands.graph import Graph
-from relight.commands.releasing.markdown import job_summary
-from relight.commands.session import Session
+from relight.pipeline.graph import Graph
+from relight.pipeline.session import Session
+from relight.release.markdown import job_summary
 
 
 def run(session: Session) -> None:

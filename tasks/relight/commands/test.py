@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from relight.commands.session import Session
-from relight.model.layout import CHECKOUT, PACKAGE
+from relight.pipeline.session import Session
 from relight.system.errors import RelightError, UsageError
+from relight.system.paths import CHECKOUT, PACKAGE
 
 _CHECKS = (
     ("ruff", "check"),

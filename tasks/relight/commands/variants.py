@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from rich.table import Table
 from rich.text import Text
 
-from relight.commands.session import Session
-from relight.model import fit
-from relight.model.cards import Card, find_card
-from relight.model.loading import load_variant, variant_files
+from relight.hardware import fit
+from relight.hardware.cards import Card, find_card
+from relight.pipeline.session import Session
 from relight.system.errors import UsageError
 from relight.system.text import printable
+from relight.variant.loading import load_variant, variant_files
 
 
 def run(session: Session) -> None:

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from relight.commands.session import Session
-from relight.mends import SWITCH
-from relight.model.layout import Layout
-from relight.probes.protocol import BEST_DEVICE
+from relight.pipeline.session import Session
 from relight.verify.examine import Expectations, examine
 from relight.verify.interpreter import (
     Interpreter,
@@ -20,6 +17,9 @@ from relight.verify.record import Record
 from relight.verify.report.page import write_report
 from relight.verify.summary import conclude, failure
 from relight.verify.watched import Extras, can_watch
+from relight.worker.mends import SWITCH
+from relight.worker.probes.protocol import BEST_DEVICE
+from relight.workspace.layout import Layout
 
 
 def verify_existing(session: Session) -> None:

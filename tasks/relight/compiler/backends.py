@@ -10,11 +10,12 @@ from typing import Protocol
 
 from relight.compiler import ninja_log, outputs
 from relight.compiler.environment import with_wrappers
-from relight.model.build import Build
-from relight.model.document import read_toml
-from relight.model.layout import PACKAGE, Layout
 from relight.system import files
 from relight.system.errors import RelightError
+from relight.system.paths import PACKAGE
+from relight.variant.document import read_toml
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 _CALL_THE_HOOK = """
 import importlib, itertools, json, os, sys, tempfile

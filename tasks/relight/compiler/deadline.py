@@ -6,10 +6,10 @@ from collections.abc import Callable
 from types import TracebackType
 
 from relight.launcher.settings import STOP
-from relight.model.layout import Layout
 from relight.system import files, signals
 from relight.system.errors import CommandFailed, DeadlineReached, Interrupted
 from relight.system.job import Job
+from relight.workspace.layout import Layout
 
 GRACE_SECONDS = 120
 

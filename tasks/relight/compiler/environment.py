@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from relight.compiler import hosts, object_log, tools
 from relight.inputs.source.edits import edits_of
 from relight.inputs.traits import identify_compilers, probe
-from relight.model.build import Build
-from relight.model.environment import build_environment
-from relight.model.facts import Traits
 from relight.system import files, machine
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.environment import build_environment
+from relight.workspace.facts import Traits
 
 CACHE_SIZE = "20G"
 """Room for several variants: one CPU build takes under 1 GB, and one for CUDA several."""

@@ -12,10 +12,10 @@ from functools import partial
 from relight.launcher import remote
 from relight.launcher.command import Command
 from relight.launcher.settings import HEADER_HOSTS, HOST_SLOTS
-from relight.model.build import Build
-from relight.model.layout import PACKAGE
 from relight.system import files, process
 from relight.system.job import Job
+from relight.system.paths import PACKAGE
+from relight.workspace.build import Build
 
 _HEAD = b"typedef long wide;\n"
 _REST = b"""\

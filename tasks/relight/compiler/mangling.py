@@ -10,10 +10,10 @@ import mmap
 from pathlib import Path
 
 from relight.compiler import ninja_log
-from relight.model.build import Build
-from relight.model.layout import Layout
 from relight.system import compilers, files, machine, versions
 from relight.system.compilers import Compiler
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 _AS_GCC = "-fclang-abi-compat=17"
 _RECORD = "mangling.json"

@@ -14,10 +14,10 @@ from relight.compiler.environment import awake
 from relight.compiler.estimate import Estimate
 from relight.compiler.tuning import kept_tuning
 from relight.launcher.families import matches
-from relight.model.build import Build
-from relight.model.layout import Layout
 from relight.system import files, process
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 _OBJECT = re.compile(r"\[\d+/\d+\] Building .*?object (.*\.o)$")
 

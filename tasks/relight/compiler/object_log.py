@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from relight.launcher.settings import OBJECT_LOG
-from relight.model.layout import Layout
 from relight.system import files
 from relight.system.job import Job
 from relight.system.text import counted
+from relight.workspace.layout import Layout
 
 Row = dict[str, Any]
 HEADERS = "precompiled headers"

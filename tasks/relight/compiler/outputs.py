@@ -8,9 +8,9 @@ from pathlib import Path
 from relight.compiler import ninja_log
 from relight.compiler.cmake import read_cache
 from relight.inputs.source.edits import scan
-from relight.model.build import Build
-from relight.model.layout import Layout
 from relight.system import files
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 _INSTALL_FOLDERS = ("lib", "include", "bin", "share")
 _MANIFEST = "install_manifest.txt"

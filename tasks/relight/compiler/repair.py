@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from relight.compiler import ninja_log
-from relight.model.layout import Layout
 from relight.system import files
 from relight.system.errors import DeadlineReached
 from relight.system.job import Job
+from relight.workspace.layout import Layout
 
 UNSYNCED_SECONDS = 60
 """Files written this long before a power cut may never have reached the disk."""

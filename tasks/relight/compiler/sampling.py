@@ -15,9 +15,9 @@ from relight.compiler import ninja
 from relight.compiler.environment import compile_environment
 from relight.compiler.tuning import kept_tuning
 from relight.launcher.families import family_of
-from relight.model.build import Build
 from relight.system import files
 from relight.system.job import Job, Progress
+from relight.workspace.build import Build
 
 T = TypeVar("T")
 SEED = 0

@@ -20,11 +20,11 @@ from relight.launcher.settings import (
     SKIP_OPENMP_PASS,
     STOP,
 )
-from relight.model import cuda
-from relight.model.build import Build
-from relight.model.facts import Traits
-from relight.model.layout import PACKAGE
 from relight.system import compilers, files, process
+from relight.system.paths import PACKAGE
+from relight.workspace import cuda
+from relight.workspace.build import Build
+from relight.workspace.facts import Traits
 
 WRAPPERS = {"CC": "cc", "CXX": "c++", "CUDACXX": "nvcc"}
 """For builds that cannot take a launcher: programs in tools/bin that stand in for compilers."""

@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 from relight.compiler import ninja_log
 from relight.launcher.families import family_of, matches
-from relight.model.build import Build
-from relight.model.document import load
-from relight.model.variant import Model, Name, Variant, matching
 from relight.system import files
+from relight.variant.document import load
+from relight.variant.schema import Model, Name, Variant, matching
+from relight.workspace.build import Build
 
 INPUTS = "inputs"
 Header = Annotated[str, matching(r"[\w./+-]+", "a header's path, as in an #include")]

@@ -13,15 +13,15 @@ from urllib.parse import unquote, urlsplit
 
 from relight.inputs import registries
 from relight.inputs.pip import Pip
-from relight.model.environment import fetch_environment
-from relight.model.layout import user_cache
-from relight.model.mirror import is_local
-from relight.model.settings import Settings
-from relight.model.variant import Checksum, Model, Url
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job
+from relight.system.paths import user_cache
 from relight.system.text import redact
+from relight.variant.mirror import is_local
+from relight.variant.schema import Checksum, Model, Url
+from relight.variant.settings import Settings
+from relight.workspace.environment import fetch_environment
 
 _APT_HELPER = Path("/usr/lib/apt/apt-helper")
 T = TypeVar("T")

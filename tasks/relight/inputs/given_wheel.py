@@ -14,11 +14,11 @@ from packaging.utils import canonicalize_name
 from relight.inputs.downloads import Offline
 from relight.inputs.locks.pins import pins_for
 from relight.inputs.pip import Pip, only_from
-from relight.model.build import Build
-from relight.model.environment import fetch_environment
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.environment import fetch_environment
 
 
 def obtain_torch(build: Build, job: Job) -> Path:

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Literal
 
 from relight.inputs.traits import probe
-from relight.model.build import Build
-from relight.model.document import read_document
-from relight.model.environment import tool_environment, with_flags
-from relight.model.layout import CONFIG
-from relight.model.policy import policy
-from relight.model.stamps import Inputs
-from relight.model.variant import Checksum, Model, Name, Url
 from relight.system import files, machine
 from relight.system.errors import CommandFailed, UsageError, did_you_mean
 from relight.system.job import Job, Progress
+from relight.system.paths import CONFIG
+from relight.variant.document import read_document
+from relight.variant.policy import policy
+from relight.variant.schema import Checksum, Model, Name, Url
+from relight.workspace.build import Build
+from relight.workspace.environment import tool_environment, with_flags
+from relight.workspace.stamps import Inputs
 
 _TOOLCHAIN_FLAGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "MACOSX_DEPLOYMENT_TARGET")
 _LICENCES = ("LICENSE*", "COPYING*", "usr/share/doc/*/copyright")

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from fnmatch import filter as matching
 from pathlib import Path
 
+from relight.hardware import toolkits
 from relight.inputs.downloads import Offline, download
 from relight.inputs.pip import Pip, only_from
-from relight.model.build import Build
-from relight.model.cuda import catalogue
-from relight.model.environment import build_environment, fetch_environment
-from relight.system import toolkits, versions
+from relight.system import versions
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.cuda import catalogue
+from relight.workspace.environment import build_environment, fetch_environment
 
 _CUDNN = "libcudnn.*"
 _OF_PYTORCH = ("cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "nvjpeg")

@@ -8,12 +8,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from relight.model.build import Build
-from relight.model.policy import matches
-from relight.model.toolchain import Package, Part
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.job import Job, Progress
+from relight.variant.policy import matches
+from relight.variant.toolchain import Package, Part
+from relight.workspace.build import Build
 
 SHIPPED_LICENCES = "shipped-licences"
 _LICENCE_FILES = (

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from relight.launcher.settings import SKIP_OPENMP_PASS
-from relight.model.build import Build
-from relight.model.environment import with_flags
-from relight.model.facts import Traits
 from relight.system import compilers, files, process
+from relight.workspace.build import Build
+from relight.workspace.environment import with_flags
+from relight.workspace.facts import Traits
 
 # Programs that run some other compiler. Apple's in /usr/bin all do.
 _STAND_IN = re.compile(

@@ -12,13 +12,13 @@ from relight.inputs.downloads import Offline
 from relight.inputs.locks.lockfile import lock_command
 from relight.inputs.locks.pins import Pins
 from relight.inputs.pip import Pip, only_from
-from relight.model.build import Build
-from relight.model.environment import fetch_environment
-from relight.model.layout import user_cache
 from relight.system import files, process
 from relight.system.errors import RelightError, UsageError
 from relight.system.job import Job
+from relight.system.paths import user_cache
 from relight.system.pythons import find_python
+from relight.workspace.build import Build
+from relight.workspace.environment import fetch_environment
 
 _DESCRIBE = """
 import importlib.metadata as metadata, json, platform

@@ -8,13 +8,13 @@ from relight.inputs.source.edits import edits_of, is_settled
 from relight.inputs.source.patches import APPLIED, patched_trees, undone_in
 from relight.inputs.source.timestamps import settle
 from relight.inputs.source.worktree import Worktree, worktrees_on_disk
-from relight.model.build import Build
-from relight.model.facts import PatchFacts
-from relight.model.stamps import Inputs
 from relight.stages import packing
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.facts import PatchFacts
+from relight.workspace.stamps import Inputs
 
 
 class ApplyPatches(Stage):

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from relight.model.build import Build
-from relight.model.stamps import Inputs
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from relight.model import cuda
-from relight.model.build import Build
-from relight.model.facts import wheel_stage
-from relight.model.stamps import Inputs
 from relight.stages import packing
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace import cuda
+from relight.workspace.build import Build
+from relight.workspace.facts import wheel_stage
+from relight.workspace.stamps import Inputs
 
 
 class BdistWheel(Stage):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from relight.inputs.source.edits import scan
 from relight.inputs.source.worktree import Worktree, by_worktree, set_aside, worktrees_on_disk
-from relight.model.build import Build
 from relight.stages import packing
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
 
 
 def remove_all(build: Build, job: Job) -> None:

@@ -6,15 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from relight.inputs.source.edits import edits_input
-from relight.model.build import Build
-from relight.model.environment import flag_inputs, shown_flags
-from relight.model.facts import wheel_stage
-from relight.model.stamps import Inputs
-from relight.model.variant import COMPANIONS
 from relight.stages import packing
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.schema import COMPANIONS
+from relight.workspace.build import Build
+from relight.workspace.environment import flag_inputs, shown_flags
+from relight.workspace.facts import wheel_stage
+from relight.workspace.stamps import Inputs
 
 
 class Companion(Stage):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from relight.compiler import mangling
 from relight.inputs.source.edits import edits_input, edits_of
 from relight.inputs.source.timestamps import building, changing_generated_files
-from relight.model.build import Build
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 class Compile(Stage):
@@ -51,8 +51,8 @@ class Compile(Stage):
         from relight.compiler import object_log, outputs
         from relight.compiler.tools import find_ccache
         from relight.launcher.settings import PRECOMPILED
-        from relight.model.environment import tool_environment
         from relight.system.text import duration
+        from relight.workspace.environment import tool_environment
 
         with changing_generated_files(build, "torch", job):
             objects = outputs.remove_all(build)

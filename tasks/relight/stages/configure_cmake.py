@@ -7,13 +7,13 @@ from dataclasses import asdict
 from relight.compiler.tuning import INPUTS, kept_tuning, tuning_digest
 from relight.inputs.source.edits import edits_of
 from relight.inputs.source.timestamps import building
-from relight.model.build import Build
-from relight.model.environment import build_environment, flag_inputs, shown_flags
-from relight.model.facts import ConfigureFacts
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.environment import build_environment, flag_inputs, shown_flags
+from relight.workspace.facts import ConfigureFacts
+from relight.workspace.stamps import Inputs
 
 _OUTPUTS = ("CMakeCache.txt", "build.ninja")
 

@@ -8,15 +8,15 @@ from dataclasses import asdict
 from relight.inputs.locks.pins import pins_for
 from relight.inputs.source.assembly import SCHEME, recipe_digest, recipe_of
 from relight.inputs.source.origin import Origin, sdist_digest
-from relight.model.build import Build
-from relight.model.facts import UNKNOWN_VERSION, SourceFacts
-from relight.model.stamps import Inputs
-from relight.model.variant import PROJECTS
 from relight.stages.base import Result, Stage
 from relight.system.errors import UsageError
 from relight.system.git import Repository
 from relight.system.job import Job
 from relight.system.text import redact
+from relight.variant.schema import PROJECTS
+from relight.workspace.build import Build
+from relight.workspace.facts import UNKNOWN_VERSION, SourceFacts
+from relight.workspace.stamps import Inputs
 
 
 class FetchSource(Stage):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import shlex
 
-from relight.model.build import Build
-from relight.model.loading import VARIANTS
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.loading import VARIANTS
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 class HandOver(Stage):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from relight.inputs.source.timestamps import building
 from relight.inputs.source.worktree import Worktree
-from relight.model.build import Build
 from relight.stages.base import Result
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job, Progress
+from relight.workspace.build import Build
 
 _LEFTOVERS = ("build/lib.*", "build/bdist.*", "*.egg-info", "src/*.egg-info")
 _NINJA_LINE = re.compile(r"\[(\d+)/(\d+)\] ")
@@ -54,7 +54,7 @@ def update_manifest(build: Build, rebuilt: str | None = None) -> None:
     listed = (files.read_json(build.layout.manifest) or {}).get("wheels", {})
     made = {project: build.facts.wheel(project).sha256 for project in build.wheels()}
     if rebuilt or made != {project: wheel.get("sha256") for project, wheel in listed.items()}:
-        from relight.wheels.manifest import write_manifest
+        from relight.wheels.provenance.manifest import write_manifest
 
         write_manifest(build, rebuilt)
 

@@ -6,13 +6,13 @@ import os
 from dataclasses import asdict, replace
 
 from relight.inputs.traits import identify_compilers
-from relight.model.build import Build
-from relight.model.facts import HostFacts
-from relight.model.stamps import Inputs
-from relight.model.toolchain import Toolchain
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.toolchain import Toolchain
+from relight.workspace.build import Build
+from relight.workspace.facts import HostFacts
+from relight.workspace.stamps import Inputs
 
 _CHOOSE_THE_TOOLCHAIN = ("CC", "CXX", "DEVELOPER_DIR")
 _CHOOSE_CUDA = ("CUDA_HOME", "CUDAHOSTCXX", "CUDNN_ROOT", "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY")
@@ -50,7 +50,7 @@ class Preflight(Stage):
 
 
 def examined(build: Build, job: Job, *, after_fetch: bool = False) -> HostFacts:
-    from relight.checks.preflight.examination import examine
+    from relight.preflight.examination import examine
 
     host = examine(build, job, after_fetch=after_fetch)
     if not host.compiler or (host.recipes and not after_fetch):  # It is still to be fetched.

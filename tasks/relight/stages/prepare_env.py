@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from relight.inputs.libraries import build_libraries, library_inputs
 from relight.inputs.locks.pins import pins_for
-from relight.model.build import Build
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files, mtimes
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 _TOOLS = ("cmake", "ninja")
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from relight.model.build import Build
-from relight.model.stamps import Inputs, changed_inputs
 from relight.stages.base import Stage
 from relight.system import files
 from relight.system.errors import FREE_SPACE, CommandFailed, RelightError
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs, changed_inputs
 
 NOT_DONE = "not done yet"
 _NEARLY_FULL = 100 << 20
@@ -71,7 +71,7 @@ class Step:
         """With the stage's name, its log, and the cause that the log shows."""
         layout = self.build.layout
         if isinstance(failure, CommandFailed):
-            from relight.checks.diagnosis import explained
+            from relight.diagnose import explained
 
             failure = explained(failure)
         failure.what = f"{self.name} failed. {failure.what}"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from relight.model.build import Build
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 class SyncSubmodules(Stage):

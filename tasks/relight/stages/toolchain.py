@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 
 from relight.inputs import toolchain
-from relight.model.build import Build
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.stages.preflight import changed_compilers, examined
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 class FetchToolchain(Stage):

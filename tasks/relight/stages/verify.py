@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from relight.model.build import Build
-from relight.model.layout import CONFIG, PACKAGE
-from relight.model.stamps import Inputs
 from relight.stages.base import Result, Stage
 from relight.system import files, identity
 from relight.system.job import Job
+from relight.system.paths import CONFIG, PACKAGE
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 
 class Verify(Stage):
@@ -68,7 +68,7 @@ class Verify(Stage):
 
 
 def _built_in_suite() -> list[Path]:
-    code = (path for part in ("probes", "mends") for path in (PACKAGE / part).rglob("*.py"))
+    code = (PACKAGE / "worker").rglob("*.py")
     return [*sorted(code), CONFIG / "release-limits.yaml"]
 
 

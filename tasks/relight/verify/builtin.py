@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 
-from relight.probes.protocol import BEST_DEVICE, Step
 from relight.system.job import Job
 from relight.system.text import counted
 from relight.system.versions import at_least
@@ -15,6 +14,7 @@ from relight.verify.interpreter import Interpreter
 from relight.verify.limits import Limits
 from relight.verify.record import Capability, Mend, Outcome, Record
 from relight.verify.supervisor import CannotStart, run_steps
+from relight.worker.probes.protocol import BEST_DEVICE, Step
 
 
 def probe(record: Record, interpreter: Interpreter, job: Job, features: frozenset[str]) -> None:

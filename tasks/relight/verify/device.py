@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from relight.probes.protocol import BEST_DEVICE, IMPORT_SECONDS, Step
 from relight.system import identity
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.verify.interpreter import Interpreter
 from relight.verify.record import Backend
 from relight.verify.supervisor import Answer, run_steps
+from relight.worker.probes.protocol import BEST_DEVICE, IMPORT_SECONDS, Step
 
 
 @dataclass(frozen=True)

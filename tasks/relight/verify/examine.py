@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from relight.compiler import mangling
-from relight.model.build import Build
-from relight.model.layout import CONFIG
-from relight.model.variant import PROJECTS, Variant
 from relight.system import files, identity, machine
 from relight.system.job import Job
+from relight.system.paths import CONFIG
+from relight.variant.schema import PROJECTS, Variant
 from relight.verify.installed import inspect_install
 from relight.verify.interpreter import Interpreter, finished_wheels
 from relight.verify.record import Machine, Outcome, Record
 from relight.verify.supervisor import run_script
 from relight.verify.watched import Extras, check_extras, require_watching
+from relight.workspace.build import Build
 
 
 @dataclass(frozen=True)

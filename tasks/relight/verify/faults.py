@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from relight.model.document import load
-from relight.model.layout import CONFIG
-from relight.model.variant import Model
-from relight.probes.case import Case
 from relight.system.job import Job
+from relight.system.paths import CONFIG
+from relight.variant.document import load
+from relight.variant.schema import Model
 from relight.verify.interpreter import Interpreter
 from relight.verify.plan import Probe, case_step
 from relight.verify.record import KnownFault, Outcome, Record, Status, Workaround
 from relight.verify.supervisor import Answer, run_steps
+from relight.worker.probes.case import Case
 
 MOST_FATAL_RETRIES = 3
 """Crashed or hung cases to try workarounds for: each try can cost a new process, or a wait."""

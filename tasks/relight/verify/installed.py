@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from relight.model.variant import PROJECTS
-from relight.probes.protocol import Step
 from relight.system.errors import RelightError
 from relight.system.job import Job
+from relight.variant.schema import PROJECTS
 from relight.verify.interpreter import Interpreter
 from relight.verify.supervisor import run_steps
+from relight.worker.probes.protocol import Step
 
 
 @dataclass(frozen=True)

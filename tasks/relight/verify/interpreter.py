@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relight.inputs.pip import Pip, only_from
-from relight.model.build import Build
-from relight.model.facts import wheel_stage
-from relight.model.settings import Settings
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.job import Job
+from relight.variant.settings import Settings
+from relight.workspace.build import Build
+from relight.workspace.facts import wheel_stage
 
 # Each of these lets a device hand its work to the CPU, or to a coarser type, without a word.
 _HIDES_FAULTS = (

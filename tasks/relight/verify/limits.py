@@ -6,14 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from relight.model.conditions import satisfies
-from relight.model.document import load
-from relight.model.layout import CONFIG
-from relight.model.variant import Model
-from relight.probes.case import Case
+from relight.system.paths import CONFIG
 from relight.system.versions import first_in
+from relight.variant.conditions import satisfies
+from relight.variant.document import load
+from relight.variant.schema import Model
 from relight.verify.record import Outcome, Record
 from relight.verify.watched import can_watch
+from relight.worker.probes.case import Case
 
 _ABORT = "killed by SIGABRT"
 

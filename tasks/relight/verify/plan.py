@@ -6,14 +6,14 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 
-from relight.probes import checks
-from relight.probes.case import Case
-from relight.probes.cases import catalogue
-from relight.probes.compare import reproduction
-from relight.probes.protocol import Step
 from relight.verify.limits import Limits
 from relight.verify.record import Outcome
 from relight.verify.supervisor import Answer
+from relight.worker.probes import checks
+from relight.worker.probes.case import Case
+from relight.worker.probes.cases import catalogue
+from relight.worker.probes.compare import reproduction
+from relight.worker.probes.protocol import Step
 
 CASE_SECONDS = 30.0
 IMPORTING_CASE_SECONDS = 120.0

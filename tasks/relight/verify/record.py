@@ -9,9 +9,9 @@ from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from relight.model.layout import Layout
-from relight.probes.protocol import FALLBACK, Step
 from relight.system import files
+from relight.worker.probes.protocol import FALLBACK, Step
+from relight.workspace.layout import Layout
 
 Status = Literal["passed", "wrong", "crashed", "timed out", "unsupported"]
 STATUSES: tuple[Status, ...] = get_args(Status)

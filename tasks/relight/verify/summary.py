@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from relight.model.layout import Layout
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.system.text import counted, printable
 from relight.verify.record import Mend, Outcome, Record, Workaround, write_record
+from relight.workspace.layout import Layout
 
 _LISTED = 25
 _OF_ONE_OP = 5

@@ -12,13 +12,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from relight.model.layout import PACKAGE
-from relight.probes.protocol import IMPORT_SECONDS, MARK, Step
 from relight.system import process
 from relight.system.errors import RelightError
 from relight.system.job import Job, Progress
+from relight.system.paths import PACKAGE
 from relight.verify.interpreter import Interpreter
 from relight.verify.record import Status
+from relight.worker.probes.protocol import IMPORT_SECONDS, MARK, Step
 
 SCRIPT_SECONDS = 600.0
 _TOO_FEW_TO_SHOW = 2
@@ -122,7 +122,7 @@ class _Worker:
             empty.mkdir()
             try:
                 code = process.stream(
-                    [interpreter.python, PACKAGE / "probes" / "launch.py", plan],
+                    [interpreter.python, PACKAGE / "worker/probes/launch.py", plan],
                     on_line=self._read,
                     on_tick=self._watch,
                     cwd=empty,

@@ -9,21 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from relight.model.settings import Settings
-from relight.probes.protocol import (
-    FINDINGS,
-    IMPORT_SECONDS,
-    PROGRAM_SECONDS,
-    RUNNING,
-    Step,
-)
 from relight.system.errors import UsageError
 from relight.system.job import Job
 from relight.system.text import counted
 from relight.system.versions import at_least
+from relight.variant.settings import Settings
 from relight.verify.interpreter import Interpreter
 from relight.verify.record import Outcome, Record
 from relight.verify.supervisor import Answer, run_steps
+from relight.worker.probes.protocol import FINDINGS, IMPORT_SECONDS, PROGRAM_SECONDS, RUNNING, Step
 
 OLDEST_TORCH = "2.2"
 OPINFO, PROGRAM = "OpInfo", "program"

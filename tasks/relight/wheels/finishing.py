@@ -7,23 +7,23 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from relight.hardware.gpu import ARCHITECTURES
 from relight.inputs.nvidia_wheels import NvidiaWheels, stock
-from relight.model.build import Build
-from relight.model.environment import build_environment
-from relight.model.gpu import ARCHITECTURES
 from relight.system import files
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
-from relight.wheels.bundling import bundle, libraries_of, ship_headers, vendor_libraries
-from relight.wheels.gpu_code import gpu_code, missing_kernels, shortfalls
-from relight.wheels.inspection import inspect, missing_features, refuse_unknown_features
-from relight.wheels.leaks import hide_leaks
-from relight.wheels.load_check import check_loading
-from relight.wheels.relinking import sign
-from relight.wheels.sbom import SBOM, licences, make_sbom, system_packages
-from relight.wheels.scrubbing import scrub
-from relight.wheels.search import LibrarySearch
+from relight.wheels.audit.inspection import inspect, missing_features, refuse_unknown_features
+from relight.wheels.audit.leaks import hide_leaks
+from relight.wheels.audit.load_check import check_loading
+from relight.wheels.binary.gpu_code import gpu_code, missing_kernels, shortfalls
+from relight.wheels.provenance.sbom import SBOM, licences, make_sbom, system_packages
+from relight.wheels.repair.bundling import bundle, libraries_of, ship_headers, vendor_libraries
+from relight.wheels.repair.relinking import sign
+from relight.wheels.repair.scrubbing import scrub
+from relight.wheels.repair.search import LibrarySearch
 from relight.wheels.tree import WheelTree
+from relight.workspace.build import Build
+from relight.workspace.environment import build_environment
 
 _NUMPY_1 = b"Requires-Dist: numpy<2"
 

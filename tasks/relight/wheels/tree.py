@@ -22,7 +22,7 @@ from typing import BinaryIO
 
 from relight.system import files
 from relight.system.errors import RelightError
-from relight.wheels.platform_tag import PlatformTag, is_binary, read_binaries
+from relight.wheels.binary.platform_tag import PlatformTag, is_binary, read_binaries
 
 _BLOCK = 1 << 20
 _FIRST_ZIP_DATE = 315532800

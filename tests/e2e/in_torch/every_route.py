@@ -7,12 +7,12 @@ from dataclasses import asdict
 import torch
 import torch.nn.functional as F
 
-from relight.mends import router, routes
-from relight.mends.operators import overloads
-from relight.probes.calls.watcher import Watcher
-from relight.probes.cases import catalogue
-from relight.probes.compare import compare
-from relight.probes.protocol import classify
+from relight.worker.mends import router, routes
+from relight.worker.mends.operators import overloads
+from relight.worker.probes.calls.watcher import Watcher
+from relight.worker.probes.cases import catalogue
+from relight.worker.probes.compare import compare
+from relight.worker.probes.protocol import classify
 
 DEVICE = os.environ["TORCH_DEVICE"]
 CASES = list(

@@ -7,10 +7,10 @@ import torch
 from six_models import MODELS
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from relight.mends.operators import tensors
-from relight.probes.cases import catalogue
-from relight.probes.checks import random_numbers
-from relight.probes.compare import compare, excess
+from relight.worker.mends.operators import tensors
+from relight.worker.probes.cases import catalogue
+from relight.worker.probes.checks import random_numbers
+from relight.worker.probes.compare import compare, excess
 
 # What these give is not defined, or reaches the user only through other ops.
 NO_VALUES = {"empty", "empty_like", "new_empty_strided", "new_empty", "empty_strided", "set_"}

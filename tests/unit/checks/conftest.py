@@ -7,8 +7,8 @@ import pytest
 from relight.checks.configured import check_configuration
 from relight.checks.trial import Trials
 from relight.compiler.cmake import read_summary
-from relight.model.environment import build_environment
 from relight.system.errors import RelightError
+from relight.workspace.environment import build_environment
 from support import write_tree
 
 OPENING = """\

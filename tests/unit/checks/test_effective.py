@@ -1,7 +1,7 @@
 import pytest
 
 from relight.checks.effective import compare_with_request, requested
-from relight.model.loading import load_variant
+from relight.variant.loading import load_variant
 
 BLAS_ROWS = {
     "amd-mps": "mkl",

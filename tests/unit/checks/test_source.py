@@ -2,8 +2,8 @@ import pytest
 
 from relight.checks.flags import names_read
 from relight.checks.source import check_sources, source_problems
-from relight.model.loading import load_variant
 from relight.system.errors import UsageError
+from relight.variant.loading import load_variant
 from support import write_tree
 
 TORCH = {

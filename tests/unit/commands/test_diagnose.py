@@ -1,9 +1,9 @@
 import pytest
 
 from relight.commands import diagnose
-from relight.commands.session import Session
-from relight.model.settings import read_settings
+from relight.pipeline.session import Session
 from relight.system.errors import UsageError
+from relight.variant.settings import read_settings
 
 
 @pytest.fixture

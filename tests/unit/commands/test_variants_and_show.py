@@ -4,9 +4,9 @@ import pytest
 
 import simulated_hosts as hosts
 from relight.commands import show, variants
-from relight.commands.session import Session
-from relight.model.loading import load_variant, variant_files
-from relight.model.settings import read_settings
+from relight.pipeline.session import Session
+from relight.variant.loading import load_variant, variant_files
+from relight.variant.settings import read_settings
 from support import write_tree
 
 

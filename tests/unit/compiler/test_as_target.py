@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from relight.model.layout import PACKAGE
+from relight.system.paths import PACKAGE
 from support import write_tree
 
 SETUP = """

@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from relight.commands.reproducing.second_folder import share_downloads
 from relight.compiler import mangling
 from relight.compiler.environment import compile_environment
-from relight.model.facts import Traits
-from relight.model.layout import CONFIG
+from relight.release.second_folder import share_downloads
+from relight.system.paths import CONFIG
+from relight.workspace.facts import Traits
 from support import write_tree
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang++-19"), reason="needs clang 19")

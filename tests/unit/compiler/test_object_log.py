@@ -2,8 +2,8 @@ import json
 
 from relight.compiler import object_log
 from relight.launcher.settings import OBJECT_LOG
-from relight.model.layout import Layout
 from relight.system import files
+from relight.workspace.layout import Layout
 
 
 def row(name, source, cpu, **changes):

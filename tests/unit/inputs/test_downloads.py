@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from relight.inputs.downloads import download
-from relight.model.settings import read_settings
 from relight.system.errors import RelightError
+from relight.variant.settings import read_settings
 from support import write_tree
 
 

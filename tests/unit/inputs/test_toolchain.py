@@ -12,9 +12,9 @@ import pytest
 
 from relight.inputs import toolchain
 from relight.inputs.registries import identify
-from relight.model.environment import tool_environment
 from relight.system import files, machine
 from relight.system.errors import RelightError, UsageError
+from relight.workspace.environment import tool_environment
 from support import write_tree
 
 CONDA, WHEEL = "kit-1.2-h0_3.conda", "far_kit-2.0-cp39-cp39-macosx_10_9_x86_64.whl"

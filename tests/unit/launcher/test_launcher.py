@@ -12,8 +12,8 @@ from relight.compiler.environment import compile_environment
 from relight.inputs.traits import probe
 from relight.launcher.command import read_depfile
 from relight.launcher.memory import lock
-from relight.model.environment import build_environment
 from relight.system import files
+from relight.workspace.environment import build_environment
 from servers import distcc_host, free_port
 from support import write_tree
 from wheel_support import stamp

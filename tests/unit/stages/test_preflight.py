@@ -21,4 +21,4 @@ def test_the_checks_stay_off_the_no_op_path():
     script = "import sys, dodo; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT).split()
     assert b"relight.stages.preflight" in loaded
-    assert not {b"relight.checks.preflight", b"psutil", b"packaging"} & set(loaded)
+    assert not {b"relight.preflight", b"psutil", b"packaging"} & set(loaded)

@@ -1,7 +1,7 @@
 import pytest
 
-from relight.probes.cases import catalogue
 from relight.verify.faults import attempts, known_faults, recognise
+from relight.worker.probes.cases import catalogue
 from verify_support import outcome, record_of
 
 FAULTS = known_faults()

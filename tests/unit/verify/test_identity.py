@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from relight.model.stamps import changed_inputs
 from relight.stages.verify import Verify
 from relight.system import identity, machine
+from relight.workspace.stamps import changed_inputs
 from support import write_tree
 
 IOREG = """\

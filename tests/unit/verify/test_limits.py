@@ -1,8 +1,8 @@
 import pytest
 
-from relight.probes.cases import catalogue
 from relight.verify import plan
 from relight.verify.limits import Limits, known_limits
+from relight.worker.probes.cases import catalogue
 from verify_support import outcome, record_of
 
 CASES = {case.name: case for group in catalogue("mps", set()).values() for case in group}

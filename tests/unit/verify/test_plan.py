@@ -1,6 +1,6 @@
 import pytest
 
-from relight.model.loading import load_variant, variant_files
+from relight.variant.loading import load_variant, variant_files
 from relight.verify import plan
 from relight.verify.examine import expected_features
 

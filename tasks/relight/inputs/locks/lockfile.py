@@ -8,13 +8,13 @@ import shlex
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from relight.model.layout import CONFIG
-from relight.model.loading import VARIANTS
-from relight.model.toolchain import supplied_projects
-from relight.model.variant import Variant
 from relight.system import files
 from relight.system.errors import UsageError
+from relight.system.paths import CONFIG
 from relight.system.text import redact
+from relight.variant.loading import VARIANTS
+from relight.variant.schema import Variant
+from relight.variant.toolchain import supplied_projects
 
 LOCKS = CONFIG / "locks"
 SETS = ("requires", "runtime_requires")

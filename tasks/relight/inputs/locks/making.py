@@ -11,10 +11,10 @@ from relight.inputs.locks import lockfile
 from relight.inputs.locks.lockfile import Lock, Sets
 from relight.inputs.locks.resolver import Environment, Resolver
 from relight.inputs.source.fetching import Remote
-from relight.model.build import Build
-from relight.model.variant import Variant
 from relight.system.errors import UsageError
 from relight.system.job import Job, Progress
+from relight.variant.schema import Variant
+from relight.workspace.build import Build
 
 _NO_LOCK = Lock(asked={}, platforms={}, refs={}, pins={}, sha256={})
 

@@ -8,10 +8,10 @@ from itertools import groupby
 
 from relight.inputs.locks import lockfile
 from relight.inputs.locks.lockfile import Lock
-from relight.model.build import Build
-from relight.model.variant import Variant
 from relight.system import machine
 from relight.system.errors import UsageError
+from relight.variant.schema import Variant
+from relight.workspace.build import Build
 
 
 @dataclass(frozen=True)

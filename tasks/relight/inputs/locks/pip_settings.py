@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from relight.inputs.pip import Pip
-from relight.model.settings import SWITCH_WORDS
+from relight.variant.settings import SWITCH_WORDS
 
 # Variables, not options: a password in a URL then stays off the command line.
 _VARIABLES = {

@@ -18,12 +18,12 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import parse_wheel_filename
 
 from relight.inputs.locks.pip_settings import read_pip_settings, uv_environment, uv_options
-from relight.model.document import read_toml
-from relight.model.layout import user_cache
 from relight.system import files, process
 from relight.system.errors import RelightError, UsageError
 from relight.system.job import Job
+from relight.system.paths import user_cache
 from relight.system.text import redact
+from relight.variant.document import read_toml
 
 _NO_SOLUTION = 1
 

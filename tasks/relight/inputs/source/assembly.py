@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Literal
 
 from relight.inputs.downloads import Archive, download, unpack
-from relight.model.build import Build
-from relight.model.document import lineage, load, read_document
-from relight.model.layout import user_cache
-from relight.model.settings import Settings
-from relight.model.variant import Model, Name, Ref
 from relight.system import files, locking
 from relight.system.errors import UsageError, did_you_mean
 from relight.system.git import Repository
 from relight.system.job import Job, Progress
+from relight.system.paths import user_cache
+from relight.variant.document import lineage, load, read_document
+from relight.variant.schema import Model, Name, Ref
+from relight.variant.settings import Settings
+from relight.workspace.build import Build
 
 _BRANCH = "refs/heads/main"
 SCHEME = "assembled:"

@@ -13,11 +13,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from relight.model.build import Build
-from relight.model.layout import CONFIG
-from relight.model.stamps import Inputs
 from relight.system import files, process
 from relight.system.git import GIT, Repository, entry_of, is_gitlink
+from relight.system.paths import CONFIG
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh", ".inc")
 _BUILD_FOLDERS = re.compile(r"build$|(.*/)?(\.git|__pycache__|[^/]*\.egg-info)$")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from relight.inputs.downloads import Offline, Unreachable, with_retries
-from relight.model.mirror import is_local
-from relight.model.settings import Settings
 from relight.system import files
 from relight.system.errors import RelightError, did_you_mean
 from relight.system.git import GIT, Repository, git_environment
 from relight.system.job import Job
+from relight.variant.mirror import is_local
+from relight.variant.settings import Settings
 
 _FINAL_ANSWERS = (
     "authentication failed",

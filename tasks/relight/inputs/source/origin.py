@@ -11,16 +11,16 @@ from urllib.parse import unquote
 from relight.inputs.downloads import Offline, download, unpack
 from relight.inputs.pip import Pip
 from relight.inputs.source.assembly import SCHEME, Assembly, commit_folder, recipe_of
-from relight.model.build import Build
-from relight.model.environment import fetch_environment
-from relight.model.layout import user_cache
-from relight.model.mirror import Mirror
-from relight.model.settings import Settings
-from relight.model.variant import Project
 from relight.system import files, locking
 from relight.system.errors import RelightError
 from relight.system.job import Job
+from relight.system.paths import user_cache
 from relight.system.text import redact
+from relight.variant.mirror import Mirror
+from relight.variant.schema import Project
+from relight.variant.settings import Settings
+from relight.workspace.build import Build
+from relight.workspace.environment import fetch_environment
 
 _SDIST_TAG = "sdist"
 _SDIST_DATE = 315532800  # The first that a wheel can hold.

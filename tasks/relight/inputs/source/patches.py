@@ -13,10 +13,10 @@ from pathlib import Path
 
 from relight.inputs.source.edits import edits_of
 from relight.inputs.source.worktree import Worktree, by_worktree
-from relight.model.build import Build
 from relight.system import files, process
 from relight.system.errors import RelightError, UsageError
 from relight.system.git import GIT, Repository, git_environment
+from relight.workspace.build import Build
 
 APPLIED = "applied"
 UNDONE = "undone by your edits"

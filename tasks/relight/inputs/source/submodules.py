@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 from relight.inputs.source.fetching import Fetcher
 from relight.inputs.source.worktree import Worktree
-from relight.model.settings import Settings
 from relight.system.errors import RelightError
 from relight.system.git import GitFailed
 from relight.system.job import Job, Progress
 from relight.system.text import redact
+from relight.variant.settings import Settings
 
 SKIP = "skip"
 _AT_ONCE = 8

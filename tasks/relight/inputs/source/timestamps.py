@@ -14,10 +14,10 @@ from dataclasses import replace
 
 from relight.inputs.source import edits
 from relight.inputs.source.edits import LastBuild, Scan
-from relight.model.build import Build
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job
+from relight.workspace.build import Build
 
 _REWRITTEN_BY_SETUP = {"LICENSE"}
 _BINARY_SUFFIXES = (".a", ".so", ".dylib")

@@ -10,10 +10,10 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from relight.model.layout import Layout
 from relight.system import files
 from relight.system.git import Repository, entry_of, is_gitlink
 from relight.system.job import Job
+from relight.workspace.layout import Layout
 
 _WRITTEN = "refs/relight/written"
 """The tree that relight last put on disk. Any difference from it is the user's edit."""

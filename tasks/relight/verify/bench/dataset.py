@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relight.inputs.downloads import download
-from relight.model.settings import Settings
 from relight.system.errors import DeadlineReached, Interrupted, RelightError, UsageError
 from relight.system.job import Job
+from relight.variant.settings import Settings
 from relight.verify.bench.plan import Mnist
 
 _FIX = (

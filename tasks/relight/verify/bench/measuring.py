@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from relight.probes.protocol import Step
 from relight.system import identity
 from relight.system.errors import RelightError
 from relight.system.job import Job
@@ -19,6 +18,7 @@ from relight.verify.examine import this_machine
 from relight.verify.installed import inspect_install
 from relight.verify.interpreter import Interpreter
 from relight.verify.supervisor import run_steps
+from relight.worker.probes.protocol import Step
 
 # An unoptimised BLAS on one core needs minutes for the largest product.
 _TIMEOUT_SECONDS = 3600.0

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Literal
 
 from relight.inputs.downloads import Archive
-from relight.model.document import load
-from relight.model.layout import CONFIG
-from relight.model.variant import Model
+from relight.system.paths import CONFIG
+from relight.variant.document import load
+from relight.variant.schema import Model
 
 
 class Sampling(Model):

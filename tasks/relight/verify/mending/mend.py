@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from relight.mends import SWITCH
 from relight.system.job import Job
 from relight.system.text import counted
 from relight.verify.installed import inspect_install
@@ -14,6 +13,7 @@ from relight.verify.mending.package import Package
 from relight.verify.mending.search import Search
 from relight.verify.record import Mend, Outcome, Record
 from relight.verify.watched import FOR_WATCHING, Extras, can_watch
+from relight.worker.mends import SWITCH
 
 Wanted = Callable[[Outcome], bool]
 _PASSES = 3

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from relight.mends import LIST
-from relight.model.layout import PACKAGE
 from relight.system import files
 from relight.system.errors import UsageError
+from relight.system.paths import PACKAGE
 from relight.verify.record import Mend, Stored, read_stored
+from relight.worker.mends import LIST
 
 _NAME = "relight_mends"
 
@@ -50,7 +50,7 @@ class Package:
     def write(self, mends: list[Mend], tried_on: dict[str, Any]) -> None:
         """The hook comes last, so that Python never starts on half a package."""
         gpus = {**self._stored().tried_on.get("GPU", {}), **tried_on["GPU"]}
-        for source in (PACKAGE / "mends").glob("*.py"):
+        for source in (PACKAGE / "worker/mends").glob("*.py"):
             files.write(self.folder / source.name, source.read_bytes())
         listed = _List(tried_on={**tried_on, "GPU": gpus}, mends=mends)
         files.write_json(self.folder / LIST, listed.model_dump(exclude_defaults=True))

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from relight.probes.protocol import IMPORT_SECONDS, RUNNING, Step
 from relight.system.job import Job
 from relight.verify.interpreter import Interpreter
 from relight.verify.record import Mend, Outcome, Record
 from relight.verify.supervisor import Answer, run_steps
+from relight.worker.probes.protocol import IMPORT_SECONDS, RUNNING, Step
 
 _ROUNDS = 8
 """A round finds the first faulty op of each check, and a model may have several."""

@@ -9,8 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from relight import __version__
-from relight.model.layout import Layout
-from relight.model.stamps import Stamps
 from relight.system import files
 from relight.system.text import counted, duration, redact
 from relight.verify import summary
@@ -18,6 +16,8 @@ from relight.verify.bench import tables
 from relight.verify.bench.results import read_bench
 from relight.verify.record import read_record
 from relight.verify.report import charts
+from relight.workspace.layout import Layout
+from relight.workspace.stamps import Stamps
 
 _SOURCES = ("verify", "bench")
 

@@ -6,7 +6,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from relight.inputs.locks import lockfile
-from relight.model.loading import load_variant, variant_files
+from relight.variant.loading import load_variant, variant_files
 
 
 def tags_of(platform, oldest, python):

@@ -7,9 +7,9 @@ from relight.inputs import downloads
 from relight.inputs.source.fetching import Fetcher
 from relight.inputs.source.submodules import resolve_url
 from relight.inputs.source.worktree import Worktree
-from relight.model.layout import Layout
-from relight.model.settings import read_settings
 from relight.system.errors import RelightError
+from relight.variant.settings import read_settings
+from relight.workspace.layout import Layout
 from servers import git_server
 from support import git, write_tree
 

@@ -3,11 +3,11 @@ import os
 import re
 from pathlib import Path
 
-from relight.model.layout import Layout
-from relight.model.stamps import Stamps
 from relight.verify.bench.results import write_bench
 from relight.verify.record import write_record
 from relight.verify.report.page import write_report
+from relight.workspace.layout import Layout
+from relight.workspace.stamps import Stamps
 from verify_support import bench_of, outcome, record_of, timing
 
 TIMINGS = (

@@ -1,5 +1,5 @@
 from relight.system import files
-from relight.wheels.manifest import write_manifest
+from relight.wheels.provenance.manifest import write_manifest
 
 
 def test_it_lists_sources_flags_toolchain_and_wheels(stamped):

@@ -7,8 +7,8 @@ from referencing import Registry, Resource
 
 from relight.inputs.source.worktree import Worktree
 from relight.system import files
-from relight.wheels.privacy import public_url, without_paths
-from relight.wheels.sbom import make_sbom
+from relight.wheels.provenance.privacy import public_url, without_paths
+from relight.wheels.provenance.sbom import make_sbom
 from support import git, write_tree
 
 

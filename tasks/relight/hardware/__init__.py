@@ -1,0 +1,1 @@
+"""Graphics cards, their detection, and which variant fits a machine."""

@@ -1,0 +1,58 @@
+"""The NVIDIA card that a build is for, which need not be in this machine."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from relight.hardware import detection
+from relight.system import files, machine, versions
+
+ARCHITECTURES = "TORCH_CUDA_ARCH_LIST"
+
+
+@dataclass(frozen=True)
+class Gpu:
+    given: str | None
+    """By gpu=."""
+    architectures: tuple[str, ...]
+    """The variant's."""
+    record: Path
+
+    @property
+    def named(self) -> str:
+        """What gpu= says or last said: to leave it out later must not cost the compile."""
+        last = files.read_json(self.record) or {}
+        still_holds = last.get("architectures") == list(self.architectures)
+        return self.given or (last["gpu"] if still_holds else "")
+
+    def remember(self) -> None:
+        files.write_json(self.record, {"gpu": self.named, "architectures": self.architectures})
+
+    def is_elsewhere(self, listed: str) -> bool:
+        """Not so for a card that is here and does not answer: verify must then fail."""
+        if self._present:
+            return bool(self.named) and not any(runs_on(listed, each) for each in self._present)
+        is_named = bool(self.named or self.architectures)
+        return is_named or (machine.system() == "linux" and not detection.has_nvidia_card())
+
+    @cached_property
+    def _present(self) -> list[str]:
+        driver = detection.cuda_driver()
+        return [card.architecture for card in driver.cards] if driver else []
+
+
+def numbered(listed: str) -> list[str]:
+    """The compute capabilities in a TORCH_CUDA_ARCH_LIST, which may also hold names."""
+    return sorted(set(re.findall(r"\d+\.\d", listed)), key=versions.numbers)
+
+
+def runs_on(listed: str, capability: str) -> bool:
+    """Machine code runs on later cards of its generation, and PTX on any later card."""
+    own = versions.numbers(capability)
+    return any(
+        versions.numbers(each) <= own and (ptx or versions.numbers(each)[0] == own[0])
+        for each, ptx in re.findall(r"(\d+\.\d)\w?(\+PTX)?", listed)
+    )

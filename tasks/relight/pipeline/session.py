@@ -1,0 +1,59 @@
+"""One invocation: its settings, the build that it is about, and its screen."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from relight.pipeline.display import Display
+from relight.system.job import Job
+from relight.variant.settings import Settings
+from relight.workspace.build import Build
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.display = Display()
+        self._stop_at = None if settings.deadline is None else time.monotonic() + settings.deadline
+        self._locks: dict[Path, int] = {}
+
+    def with_settings(self, settings: Settings) -> Session:
+        """For another build in the same run: the screen, the deadline and the locks are shared."""
+        other = Session(settings)
+        other.display, other._stop_at, other._locks = self.display, self._stop_at, self._locks
+        return other
+
+    @cached_property
+    def build(self) -> Build:
+        """The build that `variant=` and `python=` name, or else the obvious one."""
+        from relight.workspace.selection import choose_build
+
+        return choose_build(self.settings, self.display)
+
+    @property
+    def console(self) -> Console:
+        """For a command's own output. Markup is off, so that any text stays text."""
+        return self.display.console
+
+    def lock(self) -> None:
+        """Take the artifact folder for the rest of this run."""
+        from relight.workspace.selection import claim_folder
+
+        if self.build.layout.root not in self._locks:
+            self._locks[self.build.layout.root] = claim_folder(self.build)
+
+    @contextmanager
+    def job(self, title: str, log: Path) -> Iterator[Job]:
+        """Work with a fresh log, shown on the screen while it lasts."""
+        if log.exists():
+            log.replace(log.with_suffix(".previous.log"))
+        with self.display.working_on(title):
+            yield Job(log, self.display, self._stop_at, tuple(self._locks.values()))

@@ -1,0 +1,168 @@
+"""A static PEP 503 index for each variant, which only ever grows."""
+
+from __future__ import annotations
+
+import hashlib
+import zipfile
+from collections.abc import Sequence
+from email.parser import BytesHeaderParser
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from packaging.utils import parse_wheel_filename
+from packaging.version import Version
+
+from relight.release.handout import CHECKSUMS, Copy, checksum_lines, copy_all
+from relight.release.verified import Verified
+from relight.system import files
+from relight.system.errors import RelightError, UsageError
+from relight.verify.record import Stored, read_stored
+
+_SIGNATURE = b'<meta name="generator" content="relight">'
+"""In page.html. A page without it is someone else's."""
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+class Wheel(Stored):
+    name: str
+    project: str
+    version: str
+    sha256: str
+    metadata_sha256: str
+    requires_python: str
+
+    @property
+    def path(self) -> str:
+        """From the variant's folder."""
+        return f"simple/{self.project}/{self.name}"
+
+
+class Entry(Stored):
+    """What the index remembers of a build. Its pages are made from these alone."""
+
+    python: str
+    verification: str
+    wheels: list[Wheel]
+    reports: list[str]
+    """Paths from the variant's folder."""
+
+
+def publish(builds: Sequence[Verified], site: Path) -> None:
+    """Wheels first and pages last, so that no page links to a file that is not there yet."""
+    variants = {build.variant for build in builds} | set(_variants_in(site))
+    for folder in (site, *(site / name / part for name in variants for part in ("", "simple"))):
+        _refuse_foreign_page(folder / "index.html")
+    promised = {
+        site / variant / wheel.path: wheel.sha256
+        for variant in variants
+        for entry in _read_entries(site / variant)
+        for wheel in entry.wheels
+    }
+    copies: list[Copy] = []
+    metadata: dict[Path, bytes] = {}
+    entries: dict[Path, Entry] = {}
+    for build in builds:
+        folder = site / build.variant
+        wheels = []
+        for name, digest in build.wheels.items():
+            wheel, text = _describe_wheel(build.layout.wheels / name, digest)
+            wheels.append(wheel)
+            copies.append(Copy(build.layout.wheels / name, folder / wheel.path, digest))
+            metadata[folder / f"{wheel.path}.metadata"] = text
+        # Named by content: verifying again, say on a real GPU, adds reports and replaces none.
+        reports = {path: files.sha256(path) for path in build.reports}
+        home = f"builds/py{build.python}-{files.digest(list(reports.values()))}"
+        copies += [Copy(path, folder / home / path.name, sha) for path, sha in reports.items()]
+        entries[folder / home] = Entry(
+            python=build.python,
+            verification=build.verification,
+            wheels=wheels,
+            reports=[f"{home}/{path.name}" for path in reports],
+        )
+
+    copy_all(copies, promised)
+    for path, text in metadata.items():
+        files.write(path, text)
+    for folder, entry in entries.items():
+        files.write_json(folder / "entry.json", entry.model_dump())
+    for variant in _variants_in(site):
+        _write_pages(site / variant)
+    _write_page(site, "home", variants=_variants_in(site))
+
+
+def _variants_in(site: Path) -> list[str]:
+    return sorted({path.parents[2].name for path in site.glob("*/builds/*/entry.json")})
+
+
+def _refuse_foreign_page(page: Path) -> None:
+    if page.exists() and _SIGNATURE not in page.read_bytes():
+        raise UsageError(
+            f"{page} was not written by relight, and publishing would replace it.",
+            fix="Publish to a folder of its own.",
+        )
+
+
+def _read_entries(folder: Path) -> list[Entry]:
+    entries = []
+    for path in sorted(folder.glob("builds/*/entry.json")):
+        entry = read_stored(path, Entry)
+        if entry is None:
+            raise RelightError(
+                f"{path} is damaged.", fix="Restore it, or delete it and publish that build again."
+            )
+        entries.append(entry)
+    return entries
+
+
+def _describe_wheel(path: Path, sha256: str) -> tuple[Wheel, bytes]:
+    """The wheel as the index lists it, and its METADATA."""
+    try:
+        project, version, _, _ = parse_wheel_filename(path.name)
+        with zipfile.ZipFile(path) as wheel:
+            (name,) = (
+                name
+                for name in wheel.namelist()
+                if name.endswith(".dist-info/METADATA") and name.count("/") == 1
+            )
+            metadata = wheel.read(name)
+    except (ValueError, zipfile.BadZipFile):
+        raise RelightError(f"{path} is not a wheel.", fix="Build it again.") from None
+    described = Wheel(
+        name=path.name,
+        project=project,
+        version=str(version),
+        sha256=sha256,
+        metadata_sha256=hashlib.sha256(metadata).hexdigest(),
+        requires_python=BytesHeaderParser().parsebytes(metadata).get("Requires-Python", ""),
+    )
+    return described, metadata
+
+
+def _write_pages(folder: Path) -> None:
+    entries = _read_entries(folder)
+    wheels = {wheel.path: wheel for entry in entries for wheel in entry.wheels}
+    projects = sorted({wheel.project for wheel in wheels.values()})
+    for project in projects:
+        listed = [wheel for _, wheel in sorted(wheels.items()) if wheel.project == project]
+        _write_page(folder / "simple" / project, "project", title=project, wheels=listed)
+    _write_page(folder / "simple", "projects", title=folder.name, projects=projects)
+    hashes = {path: wheel.sha256 for path, wheel in wheels.items()}
+    files.write(folder / CHECKSUMS, checksum_lines(hashes))
+    newest_first = sorted(entries, key=_age, reverse=True)
+    _write_page(folder, "variant", title=folder.name, entries=newest_first, checksums=CHECKSUMS)
+
+
+def _write_page(folder: Path, template: str, **values: object) -> None:
+    files.write(folder / "index.html", _TEMPLATES.get_template(f"{template}.html").render(values))
+
+
+def _age(entry: Entry) -> tuple[list[Version], list[int]]:
+    python = [int(part) for part in entry.python.split(".") if part.isdigit()]
+    return [Version(wheel.version) for wheel in entry.wheels], python

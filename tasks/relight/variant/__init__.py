@@ -1,0 +1,1 @@
+"""The schema of variant files, and the loader for all config."""

@@ -1,0 +1,169 @@
+"""Laying a variant file over those that it extends.
+
+Mappings merge and null removes. A list replaces; `key+` and `+key` add to it and `key-` takes away.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, get_origin
+
+from relight.system.errors import did_you_mean
+from relight.variant.document import Document, Key, dotted, keys_at, type_at
+from relight.variant.schema import Variant
+
+_REQUIREMENTS = ("requires", "runtime_requires")
+_REQUIREMENT = re.compile(r"([\w.-]*)([^;]*)(.*)", re.DOTALL)
+
+
+class _Entry(NamedTuple):
+    value: Any
+    place: str
+
+
+def spellings(key: Key) -> tuple[Key, Key, Key]:
+    """The keys that put entries into a list: in its place, before it and after it."""
+    *section, name = key
+    return key, (*section, f"+{name}"), (*section, f"{name}+")
+
+
+@dataclass
+class Merged(Document):
+    ancestors: tuple[Path, ...] = ()
+    dropped_patches: list[tuple[Key, str, list[Path]]] = field(default_factory=list)
+    """The key and place of each plain list of patches, and what it replaced."""
+
+    def add(self, child: Document) -> None:
+        self.data = self._mapping(child, ())
+
+    def warnings(self) -> list[str]:
+        told = []
+        for key, place, patches in self.dropped_patches:
+            project = self.at(key[:-1])
+            if not isinstance(project, dict) or "wheel" in project:
+                continue
+            if lost := [each.name for each in patches if each not in project.get("patches", ())]:
+                told.append(
+                    f"{place}: {dotted(key)} replaces the inherited list, and drops "
+                    f"{', '.join(lost)}. To add a patch write `patches+:`, and to leave one out, "
+                    "`patches-:`."
+                )
+        return told
+
+    def _mapping(self, child: Document, section: Key) -> dict[str, Any]:
+        inherited = self.at(section)
+        merged = dict(inherited) if isinstance(inherited, dict) else {}
+        own, known = child.at(section), keys_at(Variant, section)
+        # A plain list comes first, then what is taken away, then what is added.
+        for spelling in sorted(own, key=lambda text: ("+" in text, text.endswith("-"))):
+            key, value = (*section, spelling), own[spelling]
+            name = spelling.strip("+- ") if known else spelling
+            if known and name not in known:
+                if value is None or name != spelling:  # Validation reports the others, together.
+                    raise child.unknown_key(Variant, key)
+            elif name != spelling:
+                merged[name] = self._changed_list(child, key, name, merged.get(name, []))
+                continue
+            if name == "patches" and known and isinstance(merged.get(name), list):
+                patches = [each for each in merged[name] if isinstance(each, Path)]
+                self.dropped_patches.append((key, child.place(key), patches))
+            self.places[key] = child.place(key)
+            if value is None:
+                merged.pop(name, None)
+            elif isinstance(value, dict):
+                merged[name] = self._mapping(child, key)
+            else:
+                merged[name] = self._listed(key, _entries(child, key, value)) or value
+        # Sorted, so that the order of keys can reach no command, stamp or wheel.
+        return dict(sorted(merged.items()))
+
+    def _changed_list(self, child: Document, key: Key, name: str, before: Any) -> Any:
+        target, spelling, given = (*key[:-1], name), str(key[-1]), child.at(key)
+        if get_origin(type_at(Variant, target)) is not tuple:
+            fix = f"Write `{name}:`. A mapping merges with the inherited one by itself."
+            raise child.error(key, f"{dotted(target)} is not a list.", fix)
+        if spelling not in (f"{name}+", f"+{name}", f"{name}-"):
+            fix = f"Write `{name}+:` to add, or `{name}-:` to remove."
+            raise child.error(key, f"there is no key {dotted(key)}.", fix)
+        changes = _entries(child, key, given)
+        if (given is not None and not isinstance(given, list)) or not all(
+            isinstance(change.value, str | Path) for change in changes
+        ):
+            fix = "Give a list, such as [a, b]."
+            raise child.error(key, f"{dotted(key)} is not a list of single values.", fix)
+        if not isinstance(before, list):
+            return before  # Validation says what is wrong with it.
+        if not before:
+            self.places[target] = child.place(key)
+        entries = _entries(self, target, before)
+        if spelling.endswith("-"):
+            return self._listed(target, _without(entries, changes, child, key))
+        return self._listed(target, _with(entries, changes, name, first=spelling[0] == "+"))
+
+    def _listed(self, key: Key, entries: list[_Entry]) -> list[Any]:
+        self.places.update({(*key, index): entry.place for index, entry in enumerate(entries)})
+        return [entry.value for entry in entries]
+
+
+def _entries(document: Document, key: Key, values: object) -> list[_Entry]:
+    listed = values if isinstance(values, list) else []
+    return [_Entry(value, document.place((*key, index))) for index, value in enumerate(listed)]
+
+
+def _with(entries: list[_Entry], additions: list[_Entry], name: str, first: bool) -> list[_Entry]:
+    """Nothing is listed twice, and a package's new versions take the place of the inherited."""
+
+    def identity(entry: _Entry) -> object:
+        return _requirement(entry.value)[::2] if name in _REQUIREMENTS else entry.value
+
+    position = {identity(entry): i for i, entry in enumerate(entries) if _is_single(entry.value)}
+    kept, new = list(entries), {}
+    for addition in additions:
+        index = position.get(identity(addition))
+        if index is None:
+            new[addition.value] = addition
+        elif name in _REQUIREMENTS and (wanted := _requirement(addition.value)[1]):
+            if wanted.endswith("]"):  # Only extras, which leave the inherited versions standing.
+                new[addition.value] = addition
+            else:
+                kept[position.pop(identity(addition))] = addition
+    return [*new.values(), *kept] if first else [*kept, *new.values()]
+
+
+def _without(
+    entries: list[_Entry], removals: list[_Entry], child: Document, key: Key
+) -> list[_Entry]:
+    """A file goes by the end of its path, and a requirement by its package."""
+    is_requirement = str(key[-1]).removesuffix("-") in _REQUIREMENTS
+
+    def is_named(value: Any, text: str) -> bool:
+        if isinstance(value, Path):
+            parts = tuple(part for part in Path(text).parts if part not in ("..", "~"))
+            return bool(parts) and value.parts[-len(parts) :] == parts
+        return _requirement(value)[0] == _requirement(text)[0] if is_requirement else value == text
+
+    gone = set()
+    for index, removal in enumerate(removals):
+        found = {i for i, entry in enumerate(entries) if is_named(entry.value, removal.value)}
+        if not found:
+            names = [e.value.name if isinstance(e.value, Path) else str(e.value) for e in entries]
+            raise child.error(
+                (*key, index),
+                f"{dotted(key)} removes {removal.value:.200}, which is not in the inherited list.",
+                did_you_mean(removal.value[:200], names) if names else "Remove this line.",
+            )
+        gone |= found
+    return [entry for index, entry in enumerate(entries) if index not in gone]
+
+
+def _is_single(value: object) -> bool:
+    return isinstance(value, str | Path)
+
+
+def _requirement(text: object) -> tuple[str, str, str]:
+    """Its package, its extras and versions, and its marker."""
+    parts = _REQUIREMENT.fullmatch("".join(str(text).split()))
+    assert parts
+    return re.sub("[-_.]+", "-", parts[1]).lower(), parts[2], parts[3]

@@ -1,0 +1,175 @@
+"""The recipes in config/toolchains/, and what they come to for one host and one Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from relight.system import files, machine
+from relight.system.errors import UsageError, did_you_mean
+from relight.system.paths import CONFIG
+from relight.variant.document import load
+from relight.variant.schema import (
+    Checksum,
+    Flags,
+    Model,
+    Name,
+    PythonVersion,
+    Url,
+    Variant,
+    matching,
+)
+
+Inside = Annotated[
+    str, matching(r"(?!/)(?!(.*/)?\.\.(/|$))[^\n\0]+", "a relative path with no '..' in it")
+]
+HostName = Annotated[
+    str, matching("(linux|macos)(-x86_64|-arm64)?", "a host such as linux or macos-arm64")
+]
+
+_ADD_NOTHING = {"format", "supports", "choices", "when", "needs"}
+
+
+class Case(Model):
+    """An empty list means any."""
+
+    host: tuple[HostName, ...] = ()
+    python: tuple[PythonVersion, ...] = ()
+
+    def holds(self, python: str) -> bool:
+        is_host = not self.host or not {machine.system(), _host()}.isdisjoint(self.host)
+        return is_host and (not self.python or python in self.python)
+
+
+class Package(Model):
+    url: Url
+    """conda-forge:SUBDIR/FILE, pypi:PROJECT/WHEEL, debian:SOURCE/FILE, or an address."""
+    sha256: Checksum
+    license: str
+    take: dict[Inside, Inside] = {".": "."}
+    """Where in the toolchain each file or folder goes. A pattern's matches go into a folder."""
+    shipped: bool = False
+    """Whether its code ends up in the wheels, which must then carry its licence."""
+
+
+class Part(Model):
+    needs: tuple[Name, ...] = ()
+    """Other recipes, which come first."""
+    system_packages: tuple[Name, ...] = ()
+    packages: tuple[Package, ...] = ()
+    files: dict[Inside, str] = {}
+    """Written after the packages are unpacked. One that begins with #! is a program."""
+    links: dict[Inside, str] = {}
+    commands: tuple[tuple[str, ...], ...] = ()
+    """Programs of this machine, run last, in the toolchain's folder."""
+    flags: Flags = {}
+
+
+class Choice(Part):
+    when: Case
+
+
+class Recipe(Part):
+    format: Literal["1"]
+    supports: Case = Field(default_factory=Case)
+    """Any other host or Python is refused."""
+    choices: tuple[Choice, ...] = ()
+    """Each that holds adds to the recipe."""
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """All of a build's recipes, which share one folder."""
+
+    parts: dict[str, list[Part]] = field(default_factory=dict)
+    """By recipe. One with nothing for this host is left out."""
+
+    def __bool__(self) -> bool:
+        return bool(self.parts)
+
+    @classmethod
+    def of(cls, variant: Variant, names: Iterable[str], python: str) -> Toolchain:
+        """Each recipe is in a toolchains/ folder beside the variant, or else a shipped one."""
+        seen: set[str] = set()
+        parts: dict[str, list[Part]] = {}
+
+        def add(name: str) -> None:
+            if name in seen:
+                return
+            seen.add(name)
+            recipe = load(_recipe_file(variant, name), Recipe)
+            if not recipe.supports.holds(python):
+                supported = ", ".join((*recipe.supports.host, *recipe.supports.python))
+                raise UsageError(
+                    f"The toolchain {name} has nothing for Python {python} on {_host()}.",
+                    fix=f"It supports {supported}. Choose among those, or extend its recipe.",
+                )
+            chosen = [recipe, *(each for each in recipe.choices if each.when.holds(python))]
+            for needed in (needed for part in chosen for needed in part.needs):
+                add(needed)
+            if own := [p for p in chosen if p.model_fields_set - _ADD_NOTHING]:
+                parts[name] = own
+
+        for name in names:
+            add(name)
+        return cls(parts)
+
+    @property
+    def every_part(self) -> list[Part]:
+        return [part for parts in self.parts.values() for part in parts]
+
+    @property
+    def packages(self) -> list[Package]:
+        return [package for part in self.every_part for package in part.packages]
+
+    @property
+    def system_packages(self) -> list[str]:
+        return [name for part in self.every_part for name in part.system_packages]
+
+    @property
+    def digest(self) -> str:
+        """Of what is in the folder. Where a package was fetched from makes no difference."""
+        taken = [(each.sha256, each.take, each.shipped) for each in self.packages]
+        made = [(part.files, part.links, part.commands) for part in self.every_part]
+        return files.digest([taken, made])
+
+    def under(self, flags: Mapping[str, str]) -> dict[str, str]:
+        """These flags over the recipes' own. Options and search paths add up instead."""
+        merged: dict[str, str] = {}
+        for layer in (*(part.flags for part in self.every_part), flags):
+            for name, text in layer.items():
+                if name in merged and name.endswith("FLAGS"):
+                    text = f"{merged[name]} {text}"
+                elif name in merged and name.endswith("PATH"):
+                    text = f"{text}{os.pathsep}{merged[name]}"
+                merged[name] = text
+        return merged
+
+
+def supplied_projects(variant: Variant) -> set[str]:
+    """The PyPI projects that the variant's recipes bring, so that a cross build installs none."""
+    recipes = [load(_recipe_file(variant, name), Recipe) for name in variant.toolchain]
+    urls = (
+        p.url for recipe in recipes for part in (recipe, *recipe.choices) for p in part.packages
+    )
+    return {url[len("pypi:") :].partition("/")[0] for url in urls if url.startswith("pypi:")}
+
+
+def _recipe_file(variant: Variant, name: str) -> Path:
+    folders = [CONFIG, *(path.parent for path in (*reversed(variant.ancestors), variant.path))]
+    known = {path.stem: path for folder in folders for path in folder.glob("toolchains/*.y*ml")}
+    if name not in known:
+        raise UsageError(
+            f"{variant.path} needs the toolchain {name}, which has no recipe.",
+            fix=did_you_mean(name, known),
+        )
+    return known[name]
+
+
+def _host() -> str:
+    return f"{machine.system()}-{machine.architecture()}"

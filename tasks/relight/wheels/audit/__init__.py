@@ -1,0 +1,1 @@
+"""Checking that a wheel will load on the machines that its tag names."""

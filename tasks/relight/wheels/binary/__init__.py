@@ -1,0 +1,1 @@
+"""Reading ELF, Mach-O and CUDA binaries."""

@@ -1,0 +1,1 @@
+"""Recording how a wheel was built: the manifest and the SBOM."""

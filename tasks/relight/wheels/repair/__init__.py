@@ -1,0 +1,1 @@
+"""Making a wheel self-contained and free of build paths."""

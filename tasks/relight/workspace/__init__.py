@@ -1,0 +1,1 @@
+"""The artifact folder: its layout, stamps, stored state and migrations."""

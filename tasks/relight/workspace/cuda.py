@@ -1,0 +1,75 @@
+"""config/cuda.yaml, and what a folder remembers of its toolkit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal
+
+from relight.hardware.gpu import ARCHITECTURES
+from relight.system import files
+from relight.system.paths import CONFIG
+from relight.variant.document import load
+from relight.variant.schema import Cuda, Model, Name, Version
+from relight.variant.settings import names_a_file
+from relight.workspace.build import Build
+
+_KEPT = (ARCHITECTURES, "CUDA_HOME", "CUDAHOSTCXX", "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY")
+
+
+class HostCompiler(Model):
+    recipe: Name
+    program: str
+    since: Version
+
+
+class Extra(Model):
+    library: str
+    folder: Name
+    since: Version = "0"
+    for_companions: bool = False
+
+
+class Catalogue(Model):
+    format: Literal["1"]
+    toolkits: dict[Version, dict[str, str]]
+    cudnns: dict[Version, Version]
+    host_compiler: HostCompiler
+    on_pypi: dict[str, Version]
+    first_with_wheels: Version
+    extras: dict[Name, Extra]
+
+
+@cache
+def catalogue() -> Catalogue:
+    return load(CONFIG / "cuda.yaml", Catalogue)
+
+
+def wanted(build: Build) -> Cuda:
+    return build.variant.cuda or Cuda()
+
+
+def began_with(build: Build) -> Mapping[str, str]:
+    """The flags that the folder's objects were compiled with; none for a new folder."""
+    configured = build.stamps.read("configure-cmake")
+    record = files.read_json(build.layout.state / "cuda.json")
+    return record or (configured.inputs if configured else {})
+
+
+def remember_toolkit(build: Build) -> None:
+    flags = build.flags("torch")
+    if kept := {name: flags[name] for name in _KEPT if name in flags}:
+        recipes = " ".join(build.facts.host.recipes)
+        files.write_json(build.layout.state / "cuda.json", {**kept, "recipes": recipes})
+
+
+def still_to_run(build: Build) -> list[str]:
+    if build.variant.device != "cuda" or build.device == "cuda":
+        return []
+    card = build.gpu.named or f"card ({build.flags('torch').get(ARCHITECTURES)})"
+    variant = build.variant.path.name if names_a_file(build.settings.variant or "") else None
+    return [
+        f"No CUDA kernel of these wheels is run here. Copy {build.layout.wheels} to the machine "
+        f"with the {card}, where this installs and verifies them: `doit install "
+        f"variant={variant or build.variant.name} wheels=FOLDER into=ENV device=cuda`"
+    ]

@@ -1,0 +1,157 @@
+"""Which build a command is about, and who owns its artifact folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from relight.system import files, locking
+from relight.system.errors import RelightError, UsageError
+from relight.system.job import Screen
+from relight.variant.loading import VARIANTS, load_variant, variant_files
+from relight.variant.schema import Variant
+from relight.variant.settings import Settings, names_a_file
+from relight.workspace.build import Build
+
+_LAST_BUILT = "last-built.json"
+_SECONDS_TO_WIND_DOWN = 15
+
+
+def choose_build(settings: Settings, screen: Screen) -> Build:
+    return _as_first_spelled(_asked_for(settings, screen))
+
+
+def _asked_for(settings: Settings, screen: Screen) -> Build:
+    if settings.variant:
+        return Build(load_variant(_known_here(settings.variant, settings.artifacts)), settings)
+    last = files.read_json(settings.artifacts / _LAST_BUILT) or {}
+    if isinstance(last.get("variant"), str):
+        settings = replace(settings, python=settings.python or last.get("python"))
+        build = Build(load_variant(_located(last["variant"], settings.artifacts)), settings)
+        screen.note(f"Using {build.name}, the variant last built here.")
+        return build
+    build = Build(_fitting_variant(), settings)
+    screen.note(f"Using {build.name}, the variant that fits this machine.")
+    return build
+
+
+def _as_first_spelled(build: Build) -> Build:
+    """The same folder or variant file in another letter case has not moved."""
+    variant, settings = build.variant, build.settings
+    owner = _owner_of(build)
+    if owner and owner.name != variant.path.name and _is_same(owner, variant.path):
+        variant = load_variant(owner)
+    stamp = build.stamps.read("prepare-env")
+    configured = files.read_json(build.layout.state / "configured-in.json") or {}
+    recorded = stamp.inputs.get("the folder") if stamp else configured.get("folder")
+    first = Path(str(recorded or build.layout.root))
+    # A link that was left in the old place is a move all the same: compilers see through it.
+    if _is_same(first, build.layout.root) and os.path.realpath(first) == str(first):
+        settings = replace(settings, artifacts=first.parent)
+    respelled = Build(variant, settings)
+    return respelled if _is_same(respelled.layout.root, build.layout.root) else build
+
+
+def remember(build: Build) -> None:
+    files.write_json(
+        build.settings.artifacts / _LAST_BUILT,
+        {"variant": _identity(build), "python": build.settings.python},
+    )
+
+
+def claim_folder(build: Build) -> int:
+    """Lock the build's folder, and make sure that no other variant file has built in it."""
+    root = build.layout.root
+    give_up = time.monotonic() + _SECONDS_TO_WIND_DOWN
+
+    def refuse_unless_winding_down(pid: str) -> None:
+        if _is_running(pid) or time.monotonic() > give_up:
+            raise RelightError(
+                f"{build.name} is already being built by process {pid}.",
+                fix="Wait for that run to end, or stop it.",
+            )
+
+    owner = files.read_json(root / "owner.json")
+    if not (root / "lock").exists() and not owner and root.is_dir() and any(root.iterdir()):
+        raise UsageError(
+            f"{root} holds files that relight did not put there.",
+            fix="Move them, or choose another folder with artifacts=DIR.",
+        )
+    descriptor = locking.acquire(root / "lock", refuse_unless_winding_down)
+    other = _owner_of(build)
+    # An owner that no longer exists has been moved or renamed, and may carry on.
+    if other and other.exists() and not _is_same(other, build.variant.path):
+        os.close(descriptor)
+        raise UsageError(
+            f"{root} belongs to {other}, not to {build.variant.path}.",
+            fix="Rename your variant file, or choose another folder with artifacts=DIR.",
+        )
+    files.write_json(root / "owner.json", {"variant": _identity(build)})
+    return descriptor
+
+
+def builder_of(build: Build) -> str:
+    """The pid of the run that holds the build's folder; empty when none does."""
+    return locking.holder(build.layout.root / "lock")
+
+
+def _fitting_variant() -> Variant:
+    from relight.hardware.fit import best_fit
+
+    candidates = []
+    for path in variant_files().values():
+        try:
+            candidates.append(load_variant(path))
+        except UsageError:
+            continue  # One broken variant must not stop the others; `variants` reports it.
+    variant = best_fit(candidates)
+    if variant is None:
+        raise UsageError(
+            "No variant fits this machine by itself.",
+            fix="Choose one with variant=NAME; `doit variants` lists them.",
+        )
+    return variant
+
+
+def _identity(build: Build) -> str:
+    """A shipped variant's name, or else a path that survives a move of the whole project."""
+    path = build.variant.path
+    if _is_same(path.parent, VARIANTS):
+        return build.variant.name
+    return "./" + os.path.relpath(path, build.settings.artifacts)
+
+
+def _owner_of(build: Build) -> Path | None:
+    """The variant file that has built in the build's folder."""
+    owner = files.read_json(build.layout.root / "owner.json") or {}
+    if "variant" not in owner:
+        return None
+    located = _located(str(owner["variant"]), build.settings.artifacts)
+    return Path(located) if names_a_file(located) else variant_files().get(located)
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
+
+
+def _located(identity: str, artifacts: Path) -> str:
+    return str((artifacts / identity).resolve()) if names_a_file(identity) else identity
+
+
+def _known_here(name: str, artifacts: Path) -> str:
+    """A user's variant can go by its name once it has a folder."""
+    if names_a_file(name) or name in variant_files():
+        return name
+    owner = files.read_json(artifacts / name / "owner.json") or {}
+    return _located(str(owner.get("variant", name)), artifacts)
+
+
+def _is_running(pid: str) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except (psutil.Error, ValueError):
+        return False
