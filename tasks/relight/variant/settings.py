@@ -46,10 +46,13 @@ class Settings:
     data: Path | None = None
     to: Path | None = None
     gpu: str | None = None
+    cpu: str | None = None
     depth: str | None = None
     program: Path | None = None
     undo: bool = False
     write: bool = False
+    smoke: bool = True
+    stale: bool = False
 
 
 NAMES = tuple(each.name for each in fields(Settings))
@@ -73,7 +76,7 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
 
     parsers: dict[str, Callable[[str], Any]] = {
         **dict.fromkeys(("artifacts", "script", "wheels", "data", "to", "program"), path),
-        **dict.fromkeys(("offline", "undo", "write"), _switch),
+        **dict.fromkeys(("offline", "undo", "write", "smoke", "stale"), _switch),
         "variant": lambda text: str(path(text)) if names_a_file(text) else text,
         "log": lambda text: cwd / expanded(text),  # Not resolved: /dev/stdin would lead nowhere.
         "cache": cache,
@@ -85,6 +88,7 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
         "hosts": lambda text: " ".join(text.replace(",", " ").split()),
         "mirror": lambda text: Mirror.parse(text, cwd),
         "gpu": str,
+        "cpu": str,
         "depth": lambda text: _matching("default|full", "default or full")(text.lower()),
         "using": program,
         "into": program,
