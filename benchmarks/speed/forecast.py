@@ -12,7 +12,7 @@ from cold_build import SLOW_SECONDS
 from relight.compiler import object_log, sampling
 from relight.compiler.environment import compile_environment
 from relight.compiler.sampling import Unit
-from relight.compiler.tuning import kept_tuning
+from relight.compiler.tuning import tuning_of
 from relight.inputs.source.timestamps import building
 from relight.launcher.families import matches
 from relight.system.errors import UsageError
@@ -33,7 +33,7 @@ def measure(subject: Subject) -> Iterator[str]:
         )
     strata: dict[str, list[Unit]] = {}
     for unit in units:
-        slow = kept_tuning(build).typical_seconds(f"build/{unit.output}") >= SLOW_SECONDS
+        slow = tuning_of(build.variant).typical_seconds(f"build/{unit.output}") >= SLOW_SECONDS
         strata.setdefault("slow" if slow else unit.family, []).append(unit)
     samples = {
         name: sampling.choose(members, stratified.sample_size(len(members), len(units), SAMPLE))

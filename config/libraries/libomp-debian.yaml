@@ -1,5 +1,5 @@
 # The same release, out of Debian's archive of all of LLVM.
-like: libomp
+extends: libomp
 archives:
   - url: debian:llvm-toolchain-19/llvm-toolchain-19_19.1.7.orig.tar.xz
     sha256: ae498f3bc58ae2d9f64ef5f0c035c4240152bf015a5b7738b15c22e93bdc97ce

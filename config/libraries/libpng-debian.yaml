@@ -1,5 +1,5 @@
 # The release that Debian 13 has.
-like: libpng
+extends: libpng
 version: 1.6.48
 archives:
   - url: debian:libpng1.6/libpng1.6_1.6.48.orig.tar.gz

@@ -1,6 +1,5 @@
 # The companions of this torch use its stable ABI, under which ATen's headers are an #error.
 extends: pytorch-onednn.yaml
-replaces: null
 families:
   companions:
     objects: ["*/torchvision/csrc/*", "*/src/libtorchaudio/*"]

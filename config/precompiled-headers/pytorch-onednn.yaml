@@ -1,6 +1,5 @@
-# With oneDNN's sources too. Apart from pytorch.yaml, because a change there compiles all again.
+# With oneDNN's sources too.
 extends: pytorch.yaml
-replaces: pytorch.yaml
 slow:
   "*/memory_zero_pad.cpp.o": 60  # Up to 260 for a Mac, as is the next.
   "*/simple_resampling.cpp.o": 60

@@ -55,22 +55,27 @@ def test_one_key_turns_the_tuning_off(demo):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the option leaves its mark in ELF alone")
-def test_a_folder_keeps_a_replaced_tuning_until_it_is_cleaned(demo):
-    shutil.copy(CHECKOUT / "config/precompiled-headers/demo.yaml", demo.project / "older.yaml")
-    newer = "families: {operators: {options: [-frecord-gcc-switches]}}"
-    (demo.project / "newer.yaml").write_text(f"extends: older.yaml\nreplaces: older.yaml\n{newer}")
-    demo.write_variant("precompiled_headers: newer.yaml")
-    demo.run("forget", "compile")
-    demo.run("compile")
-    assert not demo.newly_made()
+def test_a_folder_keeps_the_shipped_tuning_that_it_began_with_until_it_is_cleaned(demo):
+    demo.restore("configure-cmake")
+    # As if an earlier relight had shipped this tuning.
+    kept = demo.root / "state/config/precompiled-headers"
+    kept.mkdir(parents=True)
+    shutil.copy(CHECKOUT / "config/precompiled-headers/demo.yaml", kept / "today.yaml")
+    options = "families: {operators: {options: [-frecord-gcc-switches]}}"
+    (kept / "demo.yaml").write_text(f"extends: today.yaml\n{options}")
+    assert "keeps the toolchain and tuning" in demo.run("compile")
+    assert folders_compiled_with_the_marker(demo) == {"ops"}
     demo.run("clean:compile")
-    demo.run("compile")
-    marked = {
+    assert "keeps the toolchain and tuning" not in demo.run("compile")
+    assert not folders_compiled_with_the_marker(demo)
+
+
+def folders_compiled_with_the_marker(demo):
+    return {
         path.parent.name
         for path in demo.source.glob("build/CMakeFiles/minitorch.dir/*/*.o")
         if b".GCC.command.line" in path.read_bytes()
     }
-    assert marked == {"ops"}
 
 
 @needs_ccache

@@ -1,4 +1,4 @@
-"""What the first release built and stored carries on with this tree."""
+"""What each release built and stored carries on with this tree."""
 
 import re
 import subprocess
@@ -9,14 +9,14 @@ import pytest
 from rehearsal import OBJECTS, RELIGHT, Demo
 from support import CHECKOUT, git
 
-RELEASE = "605e50dda69fefb5e7fa0adc72b71f3bfcbbaf18"
+RELEASES = ("605e50dda69fefb5e7fa0adc72b71f3bfcbbaf18", "eb609c1626a2857ef9656125f8652da3ed00fd37")
 VARIANT = "torch: {flags: {USE_CHECKS: yes}, patches: [demo/mean-of-each-row.patch]}"
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda commit: commit[:7])
+def released(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("released").resolve()
-    git(CHECKOUT, "archive", f"--output={folder}/release.tar", RELEASE)
+    git(CHECKOUT, "archive", f"--output={folder}/release.tar", request.param)
     subprocess.check_call(["tar", "-xf", "release.tar"], cwd=folder)
     return (sys.executable, str(folder / "dodo.py"))
 

@@ -94,7 +94,7 @@ def _from_cache(build: Build) -> list[bool]:
 def _sample(session: Session) -> dict[str, bool]:
     """Whether each sampled object comes out the same afresh. It holds until the next compile."""
     build = session.build
-    path, compile_run = build.layout.state / "sample.json", build.stamps.run_of("compile")
+    path, compile_run = build.layout.state.reproduced_sample, build.stamps.run_of("compile")
     saved = files.read_json(path) or {}
     if saved.get("compile") != compile_run:
         with session.job("compile a sample afresh", build.layout.log("reproduce")) as job:

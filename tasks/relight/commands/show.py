@@ -20,7 +20,7 @@ _WIDEST_COLUMN = 60
 
 def run(session: Session) -> None:
     variant = session.build.variant
-    merged = merged_files(variant.path)
+    merged = merged_files(variant.path, variant.kept_config)
     rows = list(_rows(merged, merged.data, (), ""))
     width = min(max(len(text) for text, place in rows if place), _WIDEST_COLUMN)
     say = session.display.say

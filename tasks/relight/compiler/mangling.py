@@ -9,32 +9,24 @@ from __future__ import annotations
 import mmap
 from pathlib import Path
 
-from relight.compiler import ninja_log
-from relight.system import compilers, files, machine, versions
+from relight.system import compilers, machine, versions
 from relight.system.compilers import Compiler
 from relight.workspace.build import Build
-from relight.workspace.layout import Layout
 
 _AS_GCC = "-fclang-abi-compat=17"
-_RECORD = "mangling.json"
 _NEW_NAME = b"14const_data_ptrIfTnNSt"
-
-
-def settle(layout: Layout, like: Layout | None = None) -> None:
-    """A folder keeps the names that it began with: objects of both kinds would not link."""
-    files.write_json(layout.state / _RECORD, {"as_gcc": _folder_is_as_gcc(like or layout)})
 
 
 def options_for(build: Build, compiler: Compiler) -> list[str]:
     if not _has_own_names(build, compiler):
         return []
     if "torch" in build.projects:
-        return [_AS_GCC] * _folder_is_as_gcc(build.layout)
+        return [_AS_GCC] * build.began_with.gcc_symbol_names
     return [] if _holds(build.layout.staged / "torch/lib/libtorch_cpu.so", _NEW_NAME) else [_AS_GCC]
 
 
 def warnings(build: Build) -> list[str]:
-    if not _has_own_names(build, own_compiler(build)) or _folder_is_as_gcc(build.layout):
+    if not _has_own_names(build, own_compiler(build)) or build.began_with.gcc_symbol_names:
         return []
     return [
         f"This folder was begun without {_AS_GCC}, so a C++ extension that g++ or nvcc compiles "
@@ -50,11 +42,6 @@ def own_compiler(build: Build) -> Compiler:
 def _has_own_names(build: Build, compiler: Compiler) -> bool:
     for_linux = (build.variant.target.os or machine.system()) == "linux"
     return for_linux and compiler.family == "clang" and versions.at_least(compiler.version, "18")
-
-
-def _folder_is_as_gcc(layout: Layout) -> bool:
-    record = files.read_json(layout.state / _RECORD)
-    return bool(record["as_gcc"]) if record else not (layout.build / ninja_log.NAME).exists()
 
 
 def _holds(library: Path, name: bytes) -> bool:

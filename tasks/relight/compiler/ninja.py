@@ -12,12 +12,13 @@ from relight.compiler.backends import backend_of
 from relight.compiler.deadline import Deadline
 from relight.compiler.environment import awake
 from relight.compiler.estimate import Estimate
-from relight.compiler.tuning import kept_tuning
+from relight.compiler.tuning import tuning_of
 from relight.launcher.families import matches
 from relight.system import files, process
 from relight.system.job import Job
 from relight.workspace.build import Build
 from relight.workspace.layout import Layout
+from relight.workspace.state import ConfigureRun
 
 _OBJECT = re.compile(r"\[\d+/\d+\] Building .*?object (.*\.o)$")
 
@@ -26,7 +27,7 @@ def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
     """Returns the names of all objects."""
     layout, jobs = build.layout, int(env["MAX_JOBS"])
     _remove_dead_outputs(build, job, env)
-    inputs, tuning = _inputs(layout), kept_tuning(build)
+    inputs, tuning = _inputs(layout), tuning_of(build.variant)
     objects, waiting = _objects_among(inputs), pending_objects(layout)
     first = [
         name
@@ -78,11 +79,11 @@ def ask(layout: Layout, *arguments: str) -> str:
 
 def _remove_dead_outputs(build: Build, job: Job, env: Mapping[str, str]) -> None:
     """What a feature generated while it was on would otherwise be installed."""
-    record = build.layout.state / "dead-outputs-removed.json"
-    configured = {"configure": build.stamps.run_of("configure-cmake")}
-    if files.read_json(record) != configured:
+    record = build.layout.state.dead_outputs_removed
+    configured = ConfigureRun(build.stamps.run_of("configure-cmake"))
+    if record.read() != configured:
         job.run(["ninja", "-t", "cleandead"], cwd=build.layout.build, env=env)
-        files.write_json(record, configured)
+        record.write(configured)
 
 
 def _target(layout: Layout) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from relight.launcher.settings import OBJECT_LOG
-from relight.system import files
 from relight.system.job import Job
 from relight.system.text import counted
 from relight.workspace.layout import Layout
+from relight.workspace.state import LogOffset
 
 Row = dict[str, Any]
 HEADERS = "precompiled headers"
@@ -42,13 +42,13 @@ def end(layout: Layout) -> int:
 
 def mark(layout: Layout) -> int:
     """Where the rows of this compile begin, across its restarts."""
-    recorded = files.read_json(_mark(layout)) or {"offset": end(layout)}
-    files.write_json(_mark(layout), recorded)
-    return int(recorded["offset"])
+    recorded = layout.state.object_log_start.read() or LogOffset(end(layout))
+    layout.state.object_log_start.write(recorded)
+    return recorded.offset
 
 
 def unmark(layout: Layout) -> None:
-    files.remove(_mark(layout))
+    layout.state.object_log_start.remove()
 
 
 def compiled(layout: Layout, event: str = "object") -> dict[str, Row]:
@@ -114,7 +114,3 @@ def _with_level(row: Row) -> str:
     source = str(row["source"])
     level = re.search(rf"/{re.escape(Path(source).name)}\.(\w+)\.\w+\.o$", row["name"])
     return f"{source} ({level[1]})" if level else source
-
-
-def _mark(layout: Layout) -> Path:
-    return layout.state / "ledger-mark.json"

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from relight.compiler import ninja_log
-from relight.system import files
 from relight.system.errors import DeadlineReached
 from relight.system.job import Job
 from relight.workspace.layout import Layout
+from relight.workspace.state import CompileStarted
 
 UNSYNCED_SECONDS = 60
 """Files written this long before a power cut may never have reached the disk."""
@@ -28,22 +28,24 @@ def watching(layout: Layout, folder: Path, job: Job) -> Iterator[None]:
     """Repair each ninja folder in `folder`."""
     import psutil
 
-    marker = layout.state / f"{folder.parent.name}-compiling.json"
-    earlier = files.read_json(marker) or {}
+    marker = layout.state.compiling(folder.parent.name)
+    earlier = marker.read()
     booted = psutil.boot_time()
-    power_cut = earlier.get("running", False) and abs(earlier["booted"] - booted) > UNSYNCED_SECONDS
+    power_cut = bool(
+        earlier and earlier.running and abs(earlier.booted - booted) > UNSYNCED_SECONDS
+    )
     logs = [*folder.glob(ninja_log.NAME), *folder.glob(f"temp*/{ninja_log.NAME}")]
     if damaged := [path for log in logs for path in repair(log.parent, after_power_cut=power_cut)]:
         job.note(
             f"Making {len(damaged)} damaged or doubtful files again, such as {damaged[0].name}."
         )
-    files.write_json(marker, {"booted": booted, "running": True})
+    marker.write(CompileStarted(booted, running=True))
     try:
         yield
     except (SystemExit, DeadlineReached):
-        files.write_json(marker, {"booted": booted, "running": False})
+        marker.write(CompileStarted(booted, running=False))
         raise
-    files.remove(marker)
+    marker.remove()
 
 
 def repair(folder: Path, *, after_power_cut: bool = False) -> list[Path]:

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from relight.compiler import ninja
 from relight.compiler.environment import compile_environment
-from relight.compiler.tuning import kept_tuning
+from relight.compiler.tuning import tuning_of
 from relight.launcher.families import family_of
 from relight.system import files
 from relight.system.job import Job, Progress
@@ -42,7 +42,7 @@ class Unit:
 
 
 def all_units(build: Build) -> list[Unit]:
-    wanted, patterns = ninja.all_objects(build.layout), kept_tuning(build).patterns
+    wanted, patterns = ninja.all_objects(build.layout), tuning_of(build.variant).patterns
     units = [
         Unit(entry["output"], family_of(name, patterns) or "other", tuple(shlex.split(command)))
         for entry in json.loads(ninja.ask(build.layout, "-t", "compdb"))

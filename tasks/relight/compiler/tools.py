@@ -7,11 +7,11 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from relight.compiler import mangling
-from relight.compiler.tuning import INPUTS, Tuning, inputs_option, kept_tuning
+from relight.compiler.tuning import INPUTS, Tuning, tools_digest, tuning_of
 from relight.launcher.settings import (
     CACHE_MISS,
     HEADERS,
@@ -38,9 +38,7 @@ def install(
     for folder in ("slots", PRECOMPILED):
         (tools / folder).mkdir(parents=True, exist_ok=True)
     files.remove(tools / STOP, *(tools / PRECOMPILED).glob("*.rejected"))
-    mangling.settle(build.layout)
-    cuda.remember_toolkit(build)
-    tuning = kept_tuning(build)
+    tuning = tuning_of(build.variant)
     _write_headers(build, tuning)
     _write_settings(build, tuning, env, traits, jobs, remote)
 
@@ -54,7 +52,8 @@ def install(
             found = shutil.which(compiler, path=env["PATH"]) or compiler
             _write_script(tools / "bin" / name, [*launcher, "launch", found, *options])
 
-    files.write(tools / INPUTS, inputs_option(build, tuning))
+    # A word of every compile command, so that ninja notices another compiler or tuning.
+    files.write(tools / INPUTS, f"--inputs={_record_tools(build)}\n")
     files.write(tools / "inject.cmake", (PACKAGE / "compiler/inject.cmake").read_bytes())
     given = env.get("CMAKE_TOOLCHAIN_FILE")
     files.write(
@@ -66,6 +65,17 @@ def install(
 
 def find_ccache(build: Build, env: Mapping[str, str]) -> str | None:
     return shutil.which("ccache", path=env["PATH"]) if build.settings.cache else None
+
+
+def _record_tools(build: Build) -> str:
+    """Bring the folder's record up to date, and return the tools' label."""
+    record, digest = build.began_with, tools_digest(build.facts.host, build.variant)
+    label = record.tools_label if record.tools == digest else digest
+    toolkit = cuda.toolkit_in_use(build) or record.cuda
+    build.layout.state.began_with.write(
+        replace(record, tools=digest, tools_label=label, cuda=toolkit)
+    )
+    return label
 
 
 def _write_headers(build: Build, tuning: Tuning) -> None:

@@ -6,14 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from relight.compiler import ninja_log
 from relight.launcher.families import family_of, matches
 from relight.system import files
-from relight.variant.document import load
+from relight.variant.recipes import load_recipe
 from relight.variant.schema import Model, Name, Variant, matching
-from relight.workspace.build import Build
+from relight.workspace.facts import HostFacts
 
 INPUTS = "inputs"
+_TUNING_INPUTS = ("harmless_macros",)
+_FAMILY_INPUTS = ("objects", "headers", "serial", "wider", "options")
 Header = Annotated[str, matching(r"[\w./+-]+", "a header's path, as in an #include")]
 Option = Annotated[str, matching(r"-\S+", "one option of the compiler's, such as -O1")]
 
@@ -37,8 +38,6 @@ class Family(Model):
 
 class Tuning(Model):
     format: Literal["1"] = "1"
-    replaces: str | None = None
-    """A file beside this one. A folder that was begun with it keeps it until it is cleaned."""
     first: tuple[str, ...] = ()
     slow: dict[str, float] = {}
     """The seconds of objects that cost many times what their family's do, by pattern."""
@@ -62,41 +61,25 @@ def tuning_of(variant: Variant) -> Tuning:
     return _load(variant.precompiled_headers) if variant.precompiled_headers else Tuning()
 
 
-def kept_tuning(build: Build) -> Tuning:
-    """The variant's, unless the folder has objects that were made with the one that it replaces."""
-    path, layout = build.variant.precompiled_headers, build.layout
-    tuning, record = tuning_of(build.variant), layout.tools / INPUTS
-    if path and tuning.replaces and record.exists() and (layout.build / ninja_log.NAME).exists():
-        older = _load(path.parent / tuning.replaces)
-        if record.read_text() == inputs_option(build, older):
-            return older
-    return tuning
+def tools_digest(host: HostFacts, variant: Variant) -> str:
+    """Differs whenever the same command could give another object."""
+    return files.digest([host.toolchain, tuning_digest(variant)])
 
 
-def inputs_option(build: Build, tuning: Tuning) -> str:
-    """A word of every compile command, so that ninja notices another compiler or tuning."""
-    inputs = [build.facts.host.toolchain, tuning_digest(build.variant, tuning)]
-    return f"--inputs={files.digest(inputs)}\n"
-
-
-def tuning_digest(variant: Variant, tuning: Tuning) -> str:
-    """Whatever about the tuning can change an object's bytes."""
+def tuning_digest(variant: Variant) -> str:
+    """Of the tuning's fields that can change an object's bytes."""
     if not variant.tuning:
         return "off"
-    fields = tuning.model_dump(
-        exclude={
-            "replaces": True,
-            "first": True,
-            "slow": True,
-            "families": {"__all__": {"seconds"}},
-        }
-    )
-    for family in fields["families"].values():
-        if not family["options"]:  # As in the digests of folders from before there were any.
-            del family["options"]
-    return files.digest([fields, list(fields["families"])])
+    tuning = tuning_of(variant)
+    families = [(name, _given(each, _FAMILY_INPUTS)) for name, each in tuning.families.items()]
+    return files.digest([_given(tuning, _TUNING_INPUTS), families])
+
+
+def _given(model: Model, keys: tuple[str, ...]) -> dict[str, object]:
+    """Empty fields are left out, so that adding one changes no existing folder's digest."""
+    return {key: value for key in keys if (value := getattr(model, key))}
 
 
 @cache
 def _load(path: Path) -> Tuning:
-    return load(path, Tuning)
+    return load_recipe(path, Tuning)

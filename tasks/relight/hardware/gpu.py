@@ -5,31 +5,19 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from relight.hardware import detection
-from relight.system import files, machine, versions
+from relight.system import machine, versions
 
 ARCHITECTURES = "TORCH_CUDA_ARCH_LIST"
 
 
 @dataclass(frozen=True)
 class Gpu:
-    given: str | None
-    """By gpu=."""
+    named: str
+    """What gpu= says, or last said in this folder."""
     architectures: tuple[str, ...]
     """The variant's."""
-    record: Path
-
-    @property
-    def named(self) -> str:
-        """What gpu= says or last said: to leave it out later must not cost the compile."""
-        last = files.read_json(self.record) or {}
-        still_holds = last.get("architectures") == list(self.architectures)
-        return self.given or (last["gpu"] if still_holds else "")
-
-    def remember(self) -> None:
-        files.write_json(self.record, {"gpu": self.named, "architectures": self.architectures})
 
     def is_elsewhere(self, listed: str) -> bool:
         """Not so for a card that is here and does not answer: verify must then fail."""

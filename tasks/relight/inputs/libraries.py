@@ -9,15 +9,15 @@ from typing import Literal
 
 from relight.inputs.traits import probe
 from relight.system import files, machine
-from relight.system.errors import CommandFailed, UsageError, did_you_mean
+from relight.system.errors import CommandFailed
 from relight.system.job import Job, Progress
-from relight.system.paths import CONFIG
-from relight.variant.document import read_document
 from relight.variant.policy import policy
+from relight.variant.recipes import named_recipe
 from relight.variant.schema import Checksum, Model, Name, Url
 from relight.workspace.build import Build
 from relight.workspace.environment import tool_environment, with_flags
 from relight.workspace.stamps import Inputs
+from relight.workspace.state import BuiltLibraries
 
 _TOOLCHAIN_FLAGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "MACOSX_DEPLOYMENT_TARGET")
 _LICENCES = ("LICENSE*", "COPYING*", "usr/share/doc/*/copyright")
@@ -49,14 +49,20 @@ class Library(Model):
     source_dir: str = ""
     """Where the top CMakeLists.txt is, among the archives' folders. By default in the first."""
 
+    @property
+    def digest(self) -> str:
+        """Of the fields that can change the built library."""
+        own = ("format", "version", "license", "cmake", "source_dir")
+        archives = [
+            {"url": each.url, "sha256": each.sha256, "folder": each.folder}
+            for each in self.archives
+        ]
+        return files.digest({"archives": archives, **{key: getattr(self, key) for key in own}})
+
 
 def library_inputs(build: Build) -> Inputs:
     recipes = dict(recipes_of(build))
-    # `only` came later, and cannot change a library that builds.
-    dumps = {
-        n: r.model_dump(exclude={"archives": {"__all__": {"only"}}}) for n, r in recipes.items()
-    }
-    inputs = {f"library {name}": files.digest(dump) for name, dump in dumps.items()}
+    inputs = {f"library {name}": recipe.digest for name, recipe in recipes.items()}
     if any(recipe.cmake is not None for recipe in recipes.values()):
         flags = build.flags(None)
         inputs |= {name: flags[name] for name in _TOOLCHAIN_FLAGS if name in flags}
@@ -67,12 +73,13 @@ def library_inputs(build: Build) -> Inputs:
 def build_libraries(build: Build, job: Job) -> dict[str, str]:
     """Return each one's version. Those that an interrupted run finished are kept."""
     layout, recipes = build.layout, dict(recipes_of(build))
-    record = layout.state / "libraries.json"
+    record = layout.state.libraries
     key = files.digest([layout.root, list(recipes), library_inputs(build)])
-    kept = files.read_json(record) or {}
-    done: list[str] = kept.get("done", [])
-    if kept.get("key") != key or not kept["files"].items() <= _checksums(layout.prefix).items():
-        files.remove(record, layout.prefix)
+    kept = record.read()
+    if kept and kept.key == key and kept.files.items() <= _checksums(layout.prefix).items():
+        done = kept.done
+    else:
+        files.remove(record.path, layout.prefix)
         done = []
     for folder in ("include", "lib"):
         (layout.prefix / folder).mkdir(parents=True, exist_ok=True)
@@ -87,33 +94,13 @@ def build_libraries(build: Build, job: Job) -> dict[str, str]:
                 job.warn(f"{name} did not build here (see {job.log_path}). Going on without it.")
                 continue
             done.append(name)
-            files.write_json(record, {"key": key, "done": done, "files": _checksums(layout.prefix)})
+            record.write(BuiltLibraries(key, done, _checksums(layout.prefix)))
     return {name: recipe.version for name, recipe in recipes.items() if name in done}
 
 
 def recipes_of(build: Build) -> Iterator[tuple[str, Library]]:
-    """From a libraries/ folder beside the variant, or else a shipped one.
-
-    One that is `like:` another has that one's keys wherever it gives none.
-    """
-    if not build.variant.libraries:
-        return
-    folders = [CONFIG, *(path.parent for path in (*build.variant.ancestors, build.variant.path))]
-    known = {path.stem: path for folder in folders for path in folder.glob("libraries/*.y*ml")}
     for name in build.variant.libraries:
-        if name not in known:
-            raise UsageError(
-                f"{build.variant.path} lists the library {name}, which has no recipe.",
-                fix=did_you_mean(name, known),
-            )
-        document = read_document(known[name])
-        if (like := document.data.pop("like", None)) is not None:
-            if str(like) not in known:
-                what = f"there is no library {like}."
-                raise document.error(("like",), what, did_you_mean(str(like), known))
-            for key, value in read_document(known[like]).data.items():
-                document.data.setdefault(key, value)
-        yield name, document.validated(Library)
+        yield name, named_recipe(build.variant, "libraries", name, Library)
 
 
 def _install(build: Build, job: Job, name: str, recipe: Library) -> None:

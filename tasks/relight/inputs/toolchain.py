@@ -14,6 +14,7 @@ from relight.system.job import Job, Progress
 from relight.variant.policy import matches
 from relight.variant.toolchain import Package, Part
 from relight.workspace.build import Build
+from relight.workspace.state import InstalledToolchain
 
 SHIPPED_LICENCES = "shipped-licences"
 _LICENCE_FILES = (
@@ -48,11 +49,11 @@ def install(build: Build, job: Job) -> None:
             job.run(command, cwd=folder)
     for entry in _entries(folder):
         os.utime(entry, (_DATE, _DATE), follow_symlinks=False)
-    files.write_json(_record(build), _state(build))
+    build.layout.state.toolchain.write(_state(build))
 
 
 def is_intact(build: Build) -> bool:
-    return files.read_json(_record(build)) == _state(build)
+    return build.layout.state.toolchain.read() == _state(build)
 
 
 def _take(build: Build, job: Job, package: Package, archive: Path) -> None:
@@ -133,12 +134,12 @@ def _write(part: Part, folder: Path) -> None:
         (folder / name).symlink_to(destination)
 
 
-def _state(build: Build) -> dict[str, str]:
+def _state(build: Build) -> InstalledToolchain:
     """Every file has the same date, so one that was written to shows without being read."""
     folder = build.layout.toolchain
     found = ((entry.path, entry.stat(follow_symlinks=False)) for entry in _entries(folder))
     listing = sorted((path, status.st_size, int(status.st_mtime)) for path, status in found)
-    return {"recipes": build.toolchain.digest, "files": files.digest([folder, listing])}
+    return InstalledToolchain(build.toolchain.digest, files.digest([folder, listing]))
 
 
 def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
@@ -147,7 +148,3 @@ def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
             yield entry
         elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
             yield from _entries(entry.path)
-
-
-def _record(build: Build) -> Path:
-    return build.layout.state / "toolchain.json"

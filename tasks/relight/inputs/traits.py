@@ -14,6 +14,7 @@ from relight.system import compilers, files, process
 from relight.workspace.build import Build
 from relight.workspace.environment import with_flags
 from relight.workspace.facts import Traits
+from relight.workspace.state import CompilerBanners
 
 # Programs that run some other compiler. Apple's in /usr/bin all do.
 _STAND_IN = re.compile(
@@ -51,8 +52,7 @@ def probe(env: Mapping[str, str], scratch: Path, *, tuning: bool) -> Traits:
 def identify_compilers(build: Build, flags: Mapping[str, str]) -> tuple[str, str] | None:
     """The banners of CC and CXX, and a digest of what those leave out. None if one is gone.
 
-    That is nvcc's version, and the text of any compiler that is a script. Format 1 recorded
-    neither, so a folder that has compiled keeps its first answer as the empty digest.
+    That is nvcc's version, and the text of any compiler that is a script.
     """
     env = with_flags(build, "torch", dict(flags))
     commands = {name: shlex.split(env[name]) for name in ("CC", "CXX", "CUDACXX") if name in env}
@@ -61,23 +61,20 @@ def identify_compilers(build: Build, flags: Mapping[str, str]) -> tuple[str, str
         return None
     real = [Path(str(program)).resolve() for program in programs]
     scripts = [files.sha256(path) for path in real if _is_script(path)]
-    record = build.layout.state / "compilers.json"
-    known = files.read_json(record) or {}
+    record = build.layout.state.compilers
+    known = record.read()
     # Asking clang takes a tenth of a run with nothing to do. Only a stand-in must be asked always.
     signature = files.digest([commands, [(path, path.stat().st_ctime_ns) for path in real]])
     stands_in = scripts or any(_STAND_IN.search(str(path)) for path in real)
-    if stands_in or known.get("signature") != signature:
+    if stands_in or not known or known.signature != signature:
         answers = {n: process.capture([*w, "--version"], env=env) for n, w in commands.items()}
         if not all(answer.ok for answer in answers.values()):
             return None
         rest = [*scripts, *([answers.pop("CUDACXX").stdout] if "CUDACXX" in answers else [])]
         banners = dict.fromkeys(compilers.identify(each.stdout).banner for each in answers.values())
-        digest = files.digest(rest) if rest else ""
-        adopted = known.get("adopted", digest if (build.layout.tools / "inputs").exists() else "")
-        known = {"signature": signature, "banner": "; ".join(banners), "adopted": adopted}
-        known["digest"] = "" if digest == adopted else digest or "none"
-        files.write_json(record, known)
-    return known["banner"], known["digest"]
+        known = CompilerBanners(signature, "; ".join(banners), files.digest(rest) if rest else "")
+        record.write(known)
+    return known.banner, known.digest
 
 
 def _is_script(program: Path) -> bool:

@@ -15,7 +15,7 @@ from relight.system.job import Job
 
 FILE_NAME = "relight-constraints.txt"
 _HEADER = (
-    f"# Written by relight, format {files.FORMAT}. pip.conf in this folder makes pip obey it.\n"
+    "# Written by relight, format 1. pip.conf in this folder makes pip obey it.\n"
     "# To let pip replace these again: python -m pip config --site unset install.constraint\n"
 )
 

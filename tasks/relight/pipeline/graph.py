@@ -21,6 +21,7 @@ from doit.doit_cmd import DoitMain
 from doit.exceptions import TaskFailed
 from doit.loader import generate_tasks
 
+from relight.inputs.source.edits import forget_edits
 from relight.inputs.source.timestamps import SourceChanged
 from relight.pipeline import options
 from relight.pipeline.backend import keep_state_in_stamps
@@ -84,7 +85,7 @@ class Graph:
     def build_through(cls, session: Session, names: Sequence[str]) -> bool:
         """Have doit run these stages and what they need. Returns whether they succeeded."""
         graph = cls(session, options.CommandLine(tasks=names), inner=True)
-        session.build.memo.pop("reasons", None)
+        session.verdicts.clear()
         return not graph._while_current(partial(run_doit, names))
 
     def _while_current(self, work: Callable[[], Any]) -> Any:
@@ -114,7 +115,9 @@ class Graph:
 
     def add(self, stage: Stage, task_dep: Sequence[str], file_dep: Mapping[str, FileDep]) -> Step:
         applies = stage.applies(self.build)
-        self.steps[stage.name] = Step(stage, self.build, task_dep, file_dep if applies else {})
+        self.steps[stage.name] = Step(
+            stage, self.build, task_dep, file_dep if applies else {}, self.session.verdicts
+        )
         return self.steps[stage.name]
 
     def complete(self) -> None:
@@ -246,7 +249,7 @@ class Graph:
         for later in reversed(self.steps):
             if name in self._with_prerequisites([later]):
                 self.build.stamps.delete(later)
-        self.build.memo.pop("reasons", None)
+        self.session.verdicts.clear()
 
     def _forget_for_doit(self, name: str) -> None:
         # doit also forgets what follows a failure, but a wheel is good until its inputs change.
@@ -272,13 +275,11 @@ class Graph:
                 return TaskFailed(error.what, report=False)
 
     def _start_again(self, step: Step, change: SourceChanged) -> None:
-        memo = self.build.memo
-        memo["restarts"] = memo.get("restarts", 0) + 1
-        if memo["restarts"] > _MOST_RESTARTS:
+        self.session.restarts += 1
+        if self.session.restarts > _MOST_RESTARTS:
             raise step.explained(change)
         self.session.display.warn(f"{change.what} Building it as it is now.")
-        for key in [key for key in memo if isinstance(key, tuple) and key[0] == "edits"]:
-            del memo[key]
+        forget_edits(self.build)
         if not self.build_through(self.session, [step.name]):
             sys.exit(RelightError.exit_code)
 

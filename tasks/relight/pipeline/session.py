@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from relight.pipeline.display import Display
+from relight.system import files
 from relight.system.job import Job
 from relight.variant.settings import Settings
+from relight.workspace import selection
 from relight.workspace.build import Build
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from relight.stages.step import Verdicts
 
 
 class Session:
@@ -24,6 +28,9 @@ class Session:
         self.display = Display()
         self._stop_at = None if settings.deadline is None else time.monotonic() + settings.deadline
         self._locks: dict[Path, int] = {}
+        self.verdicts: Verdicts = {}
+        self.restarts = 0
+        """How often the source has changed under a running stage."""
 
     def with_settings(self, settings: Settings) -> Session:
         """For another build in the same run: the screen, the deadline and the locks are shared."""
@@ -34,9 +41,15 @@ class Session:
     @cached_property
     def build(self) -> Build:
         """The build that `variant=` and `python=` name, or else the obvious one."""
-        from relight.workspace.selection import choose_build
+        build = selection.choose_build(self.settings, self.display)
+        if files.format_of(build.layout.owner) == files.FORMAT or not build.layout.stamps.exists():
+            return build
+        from relight.pipeline.migration import migrate
 
-        return choose_build(self.settings, self.display)
+        self._take(build)
+        build = migrate(build)
+        selection.write_owner(build)
+        return build
 
     @property
     def console(self) -> Console:
@@ -45,10 +58,12 @@ class Session:
 
     def lock(self) -> None:
         """Take the artifact folder for the rest of this run."""
-        from relight.workspace.selection import claim_folder
+        self._take(self.build)
+        selection.write_owner(self.build)
 
-        if self.build.layout.root not in self._locks:
-            self._locks[self.build.layout.root] = claim_folder(self.build)
+    def _take(self, build: Build) -> None:
+        if build.layout.root not in self._locks:
+            self._locks[build.layout.root] = selection.claim_folder(build)
 
     @contextmanager
     def job(self, title: str, log: Path) -> Iterator[Job]:

@@ -50,9 +50,9 @@ def examine(
     files.remove(context.scratch)
 
     problems = [finding for finding in findings if isinstance(finding, Problem)]
-    said = build.memo.get("findings", []) if after_fetch else []
-    build.memo["findings"] = findings
-    for finding in (each for each in findings if each not in said):
+    shown = build.cache.preflight_messages if after_fetch else set()
+    build.cache.preflight_messages = set(map(str, findings))
+    for finding in (each for each in findings if str(each) not in shown):
         if isinstance(finding, Caution):
             job.warn(finding.text)
         elif isinstance(finding, Note) and not problems:

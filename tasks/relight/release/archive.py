@@ -72,7 +72,7 @@ def _check_origin(tar: tarfile.TarFile, archive: Path, root: Path) -> None:
     headers = tar.pax_headers or {}
     if _ROOT not in headers:
         raise tarfile.ReadError("It does not say which folder it holds.")
-    if headers.get(_FORMAT) != str(files.FORMAT):
+    if headers.get(_FORMAT) not in [str(each) for each in range(1, files.FORMAT + 1)]:
         raise UsageError(f"{archive} was packed by a newer relight.", fix="Upgrade relight.")
     origin = Path(headers[_ROOT])
     if origin != root:

@@ -7,10 +7,10 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from relight.compiler import mangling
 from relight.inputs.source.worktree import Worktree, worktrees_on_disk
 from relight.system import files
 from relight.variant.settings import Settings
+from relight.workspace import kept_config
 from relight.workspace.build import Build
 
 _FOLDER = "_reproduce"
@@ -29,7 +29,7 @@ def second_settings(first: Build) -> Settings:
 
 def share_downloads(first: Build, second: Build) -> None:
     """Only commits need it: archives and Python packages are in the user's cache."""
-    mangling.settle(second.layout, like=first.layout)  # It decides a compiler option.
+    kept_config.copy_record(first.layout, second.layout)
     for project in first.variant.projects:
         for tree in worktrees_on_disk(first.layout, project):
             _share_commits(tree, Worktree(second.layout, project, tree.prefix.rstrip("/")))

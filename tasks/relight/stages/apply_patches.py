@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from relight.inputs.source.edits import edits_of, is_settled
+from relight.inputs.source.edits import edits_of, is_build_recorded
 from relight.inputs.source.patches import APPLIED, patched_trees, undone_in
-from relight.inputs.source.timestamps import settle
+from relight.inputs.source.timestamps import record_build
 from relight.inputs.source.worktree import Worktree, worktrees_on_disk
 from relight.stages import packing
 from relight.stages.base import Result, Stage
@@ -45,8 +45,8 @@ class ApplyPatches(Stage):
     def recover(self, build: Build) -> None:
         for name in build.projects:
             packing.restore_licence(build, name)
-            if not is_settled(build, name):
-                settle(build, name)
+            if not is_build_recorded(build, name):
+                record_build(build, name)
 
     def run(self, build: Build, job: Job) -> Result:
         from relight.checks.source import check_sources
@@ -73,7 +73,7 @@ def _patch(build: Build, job: Job, name: str) -> PatchFacts:
         worktree.open_or_create()
         worktree.move_to(job, tree)
         worktree.restore_lost_files(job)
-    settle(build, name)
+    record_build(build, name)
     for patch in report:
         tell = job.log if patch["state"] == APPLIED else job.note
         tell(f"{patch['name']}: {patch['state']}")

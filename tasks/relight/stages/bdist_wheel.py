@@ -32,7 +32,7 @@ class BdistWheel(Stage):
         return cuda.still_to_run(build) + [
             f"wheels/ still holds a {project} that the variant no longer lists. "
             f"`doit clean:{wheel_stage(project)}` removes it."
-            for project in packing.ever_packed(build)
+            for project in build.layout.state.packed_projects()
             if project not in build.variant.projects and packing.last_wheel(build, project)
         ]
 

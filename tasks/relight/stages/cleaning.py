@@ -29,7 +29,7 @@ def remove_all(build: Build, job: Job) -> None:
         for tree in kept:
             tree.forget_files()
         files.remove_except(source, [tree.git_dir for tree in kept])
-    for project in packing.ever_packed(build):
+    for project in build.layout.state.packed_projects():
         packing.remove_wheel(build, project)
     files.remove(*layout.made_by_relight)
     for folder in (layout.wheels, layout.root / "src"):

@@ -15,6 +15,7 @@ from relight.workspace.build import Build
 from relight.workspace.environment import flag_inputs, shown_flags
 from relight.workspace.facts import wheel_stage
 from relight.workspace.stamps import Inputs
+from relight.workspace.state import BuiltAgainst, StagedTorch
 
 
 class Companion(Stage):
@@ -43,11 +44,11 @@ class Companion(Stage):
         layout, project = build.layout, self.wheel_of
         folder = layout.source(project) / "build"
         # setuptools notices neither a changed flag nor another torch.
-        record = layout.state / f"{project}-built-against.json"
-        key = {**self._compiled_with(build), "torch's wheel": build.facts.wheel("torch").sha256}
-        if files.read_json(record) != {**key, "folder": str(layout.root)}:
-            files.remove(record, folder)
-            files.write_json(record, {**key, "folder": str(layout.root)})
+        record = layout.state.built_against(project)
+        against = self.built_against(build)
+        if record.read() != against:
+            files.remove(record.path, folder)
+            record.write(against)
         # Its CMake is configured anew, in case a kill cut that short. The objects stay.
         for top in (folder, *folder.glob("*/")):
             files.remove(*top.glob("CMakeCache.txt"), *top.glob("CMakeFiles/[0-9]*.[0-9]*"))
@@ -60,6 +61,12 @@ class Companion(Stage):
         packing.remove_wheel(build, self.wheel_of)
         files.remove(build.layout.source(self.wheel_of) / "build")
 
+    def built_against(self, build: Build) -> BuiltAgainst:
+        torch, folder = build.facts.wheel("torch").sha256, str(build.layout.root)
+        return BuiltAgainst(
+            {**self._compiled_with(build), "torch's wheel": torch, "folder": folder}
+        )
+
     def _compiled_with(self, build: Build) -> Inputs:
         # A torch that was compiled here names its compiler in its own bytes.
         tools = build.facts.host.tools if "torch" in build.projects else build.facts.host.toolchain
@@ -69,7 +76,9 @@ class Companion(Stage):
 
 def companions_of(build: Build) -> list[str]:
     """Each has a task: the usual ones, the variant's, and any that it has dropped."""
-    names = dict.fromkeys([*COMPANIONS, *build.variant.projects, *packing.ever_packed(build)])
+    names = dict.fromkeys(
+        [*COMPANIONS, *build.variant.projects, *build.layout.state.packed_projects()]
+    )
     return [name for name in names if name != "torch"]
 
 
@@ -79,17 +88,17 @@ def _unpacked_torch(build: Build, job: Job) -> Path:
 
     from relight.inputs.given_wheel import install_requirements_of_torch
 
-    folder, record = build.layout.staged, build.layout.state / "staged.json"
-    wanted = {"sha256": build.facts.wheel("torch").sha256}
+    folder, record = build.layout.staged, build.layout.state.staged
+    wanted = StagedTorch(build.facts.wheel("torch").sha256)
     with zipfile.ZipFile(build.wheels()["torch"]) as wheel:
         members = [member for member in wheel.infolist() if not member.is_dir()]
-        if files.read_json(record) != wanted or not all(
+        if record.read() != wanted or not all(
             (path := folder / member.filename).is_file() and path.stat().st_size == member.file_size
             for member in members
         ):
-            files.remove(record)
+            record.remove()
             wheel.extractall(files.empty_folder(folder))
             if "torch" not in build.projects and not build.target.is_cross:
                 install_requirements_of_torch(build, job, folder)
-            files.write_json(record, wanted)
+            record.write(wanted)
     return folder

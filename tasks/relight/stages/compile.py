@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from relight.compiler import mangling
 from relight.inputs.source.edits import edits_input, edits_of
 from relight.inputs.source.timestamps import building, changing_generated_files
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.workspace import kept_config
 from relight.workspace.build import Build
 from relight.workspace.stamps import Inputs
 
@@ -24,7 +27,14 @@ class Compile(Stage):
         return edits_input(build, "torch")
 
     def reminders(self, build: Build) -> list[str]:
-        return mangling.warnings(build)
+        warnings = mangling.warnings(build)
+        if outdated := kept_config.outdated(build.variant, list(build.toolchain.parts)):
+            warnings.append(
+                f"This folder keeps the toolchain and tuning that its compile began with, although "
+                f"config/{outdated[0]} has changed. `doit clean:compile` takes today's, and costs "
+                "a whole compile."
+            )
+        return warnings
 
     def run(self, build: Build, job: Job) -> Result:
         from relight.compiler import ninja, object_log, repair
@@ -35,6 +45,7 @@ class Compile(Stage):
         layout = build.layout
         if edits := edits_of(build, "torch").digest:
             job.warn("src/torch has your edits. `doit refresh-patches` turns them into a patch.")
+        kept_config.keep(layout)
         env = compile_environment(build, job, "torch")
         since = object_log.mark(layout)
         with building(build, "torch", job), repair.watching(layout, layout.build, job):
@@ -58,6 +69,8 @@ class Compile(Stage):
             objects = outputs.remove_all(build)
         files.remove(build.layout.tools / PRECOMPILED)
         object_log.unmark(build.layout)
+        kept_config.forget(build.layout)
+        build.layout.state.began_with.write(replace(build.began_with, gcc_symbol_names=True))
         if objects and not find_ccache(build, tool_environment(build)):
             costs = object_log.costs(build.layout)
             spent = duration(sum(costs.get(name, 0) for name in objects))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from relight.compiler.tuning import INPUTS, kept_tuning, tuning_digest
-from relight.inputs.source.edits import edits_of
+from relight.compiler.tuning import INPUTS, tuning_digest
+from relight.inputs.source.edits import edits_for_configure, edits_of
 from relight.inputs.source.timestamps import building
 from relight.stages.base import Result, Stage
 from relight.system import files
@@ -14,6 +14,7 @@ from relight.workspace.build import Build
 from relight.workspace.environment import build_environment, flag_inputs, shown_flags
 from relight.workspace.facts import ConfigureFacts
 from relight.workspace.stamps import Inputs
+from relight.workspace.state import ConfiguredIn
 
 _OUTPUTS = ("CMakeCache.txt", "build.ninja")
 
@@ -29,14 +30,14 @@ class ConfigureCMake(Stage):
     def inputs(self, build: Build) -> Inputs:
         variant = build.variant
         expected = {name: project.expect for name, project in variant.projects.items()}
-        edited = edits_of(build, "torch").for_configure
+        edited = edits_for_configure(edits_of(build, "torch"))
         return {
             **({"your new files and build scripts": files.digest(edited)} if edited else {}),
             **shown_flags(flag_inputs(build, "torch")),
             "torch's commit": build.facts.source("torch").commit,
             "the compiler": build.facts.host.toolchain,
             "the folder": str(build.layout.root),
-            "tuning": tuning_digest(variant, kept_tuning(build)),
+            "tuning": tuning_digest(variant),
             "what is expected": files.digest([expected, variant.blas, variant.openmp]),
         }
 
@@ -83,9 +84,9 @@ class ConfigureCMake(Stage):
 def _start_afresh(build: Build) -> None:
     """Upstream skips CMake while these files exist, and CMake trusts what a killed run left."""
     layout = build.layout
-    record = layout.state / "configured-in.json"
-    if (files.read_json(record) or {}).get("folder", str(layout.root)) != str(layout.root):
+    here = ConfiguredIn(str(layout.root))
+    if layout.state.configured_in.read() not in (None, here):
         files.remove(layout.build)  # Its generated files name the old folder.
-    files.write_json(record, {"folder": str(layout.root)})
+    layout.state.configured_in.write(here)
     compiler_records = layout.build.glob("CMakeFiles/[0-9]*.[0-9]*")
     files.remove(*(layout.build / name for name in _OUTPUTS), *compiler_records)

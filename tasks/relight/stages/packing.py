@@ -13,6 +13,7 @@ from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job, Progress
 from relight.workspace.build import Build
+from relight.workspace.state import LastWheel
 
 _LEFTOVERS = ("build/lib.*", "build/bdist.*", "*.egg-info", "src/*.egg-info")
 _NINJA_LINE = re.compile(r"\[(\d+)/(\d+)\] ")
@@ -32,21 +33,16 @@ def keep_wheel(build: Build, job: Job, project: str, finished: Path) -> Result:
         shutil.move(finished, scratch)
     # Only now may the wheel of an earlier version go.
     files.remove(*filter(None, {earlier} - {wheel}), *wheel.parent.glob(".*.whl.*.part"))
-    files.write_json(_record(build, project), {"wheel": wheel.name})
+    build.layout.state.last_wheel(project).write(LastWheel(wheel.name))
     job.note(f"{wheel.name}, {wheel.stat().st_size // 1000:,} kB")
     return Result([wheel], {"wheel": wheel.name, "sha256": files.sha256(wheel)})
 
 
 def last_wheel(build: Build, project: str) -> Path | None:
     """Even if its stage is no longer done, or no longer in the variant."""
-    recorded = files.read_json(_record(build, project))
-    wheel = build.layout.wheels / Path(recorded["wheel"]).name if recorded else None
+    recorded = build.layout.state.last_wheel(project).read()
+    wheel = build.layout.wheels / Path(recorded.wheel).name if recorded else None
     return wheel if wheel and wheel.exists() else None
-
-
-def ever_packed(build: Build) -> list[str]:
-    records = sorted(build.layout.state.glob(_record(build, "*").name))
-    return [record.name.removesuffix(_record(build, "").name) for record in records]
 
 
 def update_manifest(build: Build, rebuilt: str | None = None) -> None:
@@ -62,12 +58,12 @@ def update_manifest(build: Build, rebuilt: str | None = None) -> None:
 def remove_wheel(build: Build, project: str) -> None:
     if wheel := last_wheel(build, project):
         files.remove(wheel)
-    files.remove(_record(build, project), build.layout.manifest)
+    files.remove(build.layout.state.last_wheel(project).path, build.layout.manifest)
 
 
 def restore_licence(build: Build, project: str) -> None:
     """torch's setup.py appends to LICENSE while it packs, and a kill leaves it that way."""
-    kept, source = _kept_licence(build, project), build.layout.source(project)
+    kept, source = build.layout.state.kept_licence(project), build.layout.source(project)
     if kept.is_file():
         if source.is_dir():
             shutil.copy2(kept, source / "LICENSE")
@@ -85,7 +81,7 @@ def _run_backend(build: Build, job: Job, project: str, variables: dict[str, str]
     command, its_env = backend_of(layout, project).pack(build, env, raw)
     _remove_leftovers(build, project)
     if (source / "LICENSE").is_file():
-        with files.replacing(_kept_licence(build, project)) as copy:
+        with files.replacing(build.layout.state.kept_licence(project)) as copy:
             shutil.copy2(source / "LICENSE", copy)
 
     def show(line: str) -> None:
@@ -113,11 +109,3 @@ def _remove_leftovers(build: Build, project: str) -> None:
     found = [str(path.relative_to(source)) for glob in _LEFTOVERS for path in source.glob(glob)]
     if found:
         files.remove(*(source / n for n in found if not Worktree(build.layout, project).has(n)))
-
-
-def _record(build: Build, project: str) -> Path:
-    return build.layout.state / f"{project}-wheel.json"
-
-
-def _kept_licence(build: Build, project: str) -> Path:
-    return build.layout.state / f"{project}-LICENSE"

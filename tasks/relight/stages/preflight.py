@@ -13,9 +13,11 @@ from relight.variant.toolchain import Toolchain
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts
 from relight.workspace.stamps import Inputs
+from relight.workspace.state import NamedGpu
 
 _CHOOSE_THE_TOOLCHAIN = ("CC", "CXX", "DEVELOPER_DIR")
 _CHOOSE_CUDA = ("CUDA_HOME", "CUDAHOSTCXX", "CUDNN_ROOT", "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY")
+_CUDA_KEYS = ("versions", "cudnn", "architectures", "fallback_architectures")
 
 
 class Preflight(Stage):
@@ -30,7 +32,7 @@ class Preflight(Stage):
         inputs = {name: text for name in names if (text := flags.get(name) or os.environ.get(name))}
         inputs["device"] = variant.device
         if variant.cuda:
-            inputs["cuda"] = files.digest(variant.cuda.model_dump())
+            inputs["cuda"] = files.digest({key: getattr(variant.cuda, key) for key in _CUDA_KEYS})
         if variant.device == "cuda" and (card := build.gpu.named):
             inputs["gpu"] = card
         if listed := Toolchain.of(variant, variant.toolchain, build.python):
@@ -45,7 +47,8 @@ class Preflight(Stage):
     def run(self, build: Build, job: Job) -> Result:
         host = examined(build, job)
         if "gpu" in self.inputs(build):
-            build.gpu.remember()
+            gpu = build.gpu
+            build.layout.state.gpu.write(NamedGpu(gpu.named, list(gpu.architectures)))
         return Result(facts=asdict(host))
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from relight.inputs import mtimes
 from relight.inputs.libraries import build_libraries, library_inputs
 from relight.inputs.locks.pins import pins_for
 from relight.stages.base import Result, Stage
-from relight.system import files, mtimes
+from relight.system import files
 from relight.system.job import Job
 from relight.workspace.build import Build
 from relight.workspace.stamps import Inputs
@@ -36,7 +37,7 @@ class PrepareEnv(Stage):
         layout, pins = build.layout, pins_for(build)
         if pins.notice:
             job.note(pins.notice)
-        journal = layout.state / "env-mtimes.json"
+        journal = layout.state.environment_dates
         compiled_against = [*layout.env.rglob("*.h"), *layout.prefix.rglob("*")]
         names = [str(path.relative_to(layout.root)) for path in compiled_against]
         mtimes.remember(journal, layout.root, names)

@@ -18,6 +18,8 @@ from relight.workspace.stamps import Inputs, changed_inputs
 
 NOT_DONE = "not done yet"
 _NEARLY_FULL = 100 << 20
+Verdicts = dict[str, tuple[list[str], list[str]]]
+"""For each stage, all its reasons to run, and those that are not about a `file_dep`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Step:
     task_dep: Sequence[str]
     file_dep: Mapping[str, FileDep]
     """By the names that the stamp knows them by."""
+    verdicts: Verdicts
+    """Shared by all steps of a build, and emptied when any of them runs."""
 
     @property
     def name(self) -> str:
@@ -63,7 +67,7 @@ class Step:
             build.stamps.write(self.name, inputs, result.outputs, result.facts, seconds)
             return seconds
         finally:
-            build.memo.pop("reasons", None)
+            self.verdicts.clear()
             with contextlib.suppress(OSError):
                 files.remove(build.layout.scratch)
 
@@ -91,11 +95,9 @@ class Step:
         return {**of_files, **self.stage.inputs(self.build)}
 
     def _judged(self) -> tuple[list[str], list[str]]:
-        """A verdict holds until any stage runs."""
-        verdicts: dict[str, tuple[list[str], list[str]]] = self.build.memo.setdefault("reasons", {})
-        if self.name not in verdicts:
-            verdicts[self.name] = self._judge() if self.applies else ([], [])
-        return verdicts[self.name]
+        if self.name not in self.verdicts:
+            self.verdicts[self.name] = self._judge() if self.applies else ([], [])
+        return self.verdicts[self.name]
 
     def _judge(self) -> tuple[list[str], list[str]]:
         inputs = self._inputs()  # First, so that bad input is refused before any work.

@@ -13,7 +13,7 @@ from typing import Any
 
 from relight.system.errors import UsageError
 
-FORMAT = 1
+FORMAT = 2
 """The version of every JSON file that relight stores."""
 
 
@@ -60,6 +60,14 @@ def read_json(path: Path) -> dict[str, Any] | None:
             fix="Upgrade relight, or use another folder with artifacts=DIR.",
         )
     return fields
+
+
+def format_of(path: Path) -> int | None:
+    """Return the format that a stored file was written in, or None if it cannot be read."""
+    try:
+        return int(json.loads(path.read_bytes())["format"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 def sha256(path: Path) -> str:

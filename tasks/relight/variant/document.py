@@ -102,28 +102,8 @@ class Document:
 
 
 def load(path: Path, model: type[M]) -> M:
-    """A data file that `extends` one beside it gives only what differs. Mappings merge."""
-    document, *bases = lineage(path)
-    for base in bases:
-        del document.data["extends"]
-        document = Document(path, _over(base.data, document.data), base.places | document.places)
-    return document.validated(model)
-
-
-def lineage(path: Path) -> list[Document]:
-    """The file, the one that it extends, and so on. A circle ends in an `extends` left over."""
-    documents = [read_document(path)]
-    while isinstance(name := documents[-1].data.get("extends"), str):
-        if any(document.path == path.parent / name for document in documents):
-            break
-        documents.append(read_document(path.parent / name))
-    return documents
-
-
-def _over(base: Any, own: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(own, dict)):
-        return own
-    return base | {key: _over(base.get(key), value) for key, value in own.items()}
+    """Read and validate a data file. For one that may extend another, see recipes.py."""
+    return read_document(path).validated(model)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

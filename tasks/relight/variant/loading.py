@@ -7,20 +7,20 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from relight.system.errors import UsageError, did_you_mean
 from relight.system.paths import CONFIG, PATCHES
 from relight.variant import projects
 from relight.variant.document import Document, Key, read_document
-from relight.variant.merging import Merged, spellings
+from relight.variant.merging import Merged, extends_chain, spellings
 from relight.variant.schema import Variant
 from relight.variant.settings import expanded, names_a_file
 
 VARIANTS = CONFIG / "variants"
 _BASES = VARIANTS / "bases"
-MAX_ANCESTORS = 20
 _SUFFIXES = (".yaml", ".yml")
-_FROM_THE_FILE = ("name", "path", "ancestors", "warnings")
+_FROM_THE_FILE = ("name", "path", "ancestors", "warnings", "kept_config")
 _LOCAL_PATH = re.compile(r"[^-:\0][^:\0]*")
 _FILE_KEYS = ("sources", "suite", "precompiled_headers")
 _JOINED = ("requires", "runtime_requires", "probes")
@@ -36,8 +36,9 @@ def variant_files(folder: Path = VARIANTS) -> dict[str, Path]:
     }
 
 
-def load_variant(name_or_path: str | Path) -> Variant:
-    merged = merged_files(name_or_path)
+def load_variant(name_or_path: str | Path, kept_config: Path | None = None) -> Variant:
+    """Load a variant. `kept_config` is an artifact folder's copy of the shipped config."""
+    merged = merged_files(name_or_path, kept_config)
     path = merged.path
     merged.places[("name",)] = f"{path} (rename the file)"
     variant = merged.validated(
@@ -46,18 +47,25 @@ def load_variant(name_or_path: str | Path) -> Variant:
     projects.refuse_incomplete(merged, variant)
     owners = (variant, *variant.projects.values())
     joined = {key: [each for owner in owners for each in getattr(owner, key)] for key in _JOINED}
-    return variant.model_copy(update={key: tuple(dict.fromkeys(joined[key])) for key in joined})
+    update: dict[str, Any] = {key: tuple(dict.fromkeys(joined[key])) for key in joined}
+    tuning = variant.precompiled_headers
+    if kept_config and tuning and CONFIG in tuning.parents:
+        kept = kept_config / tuning.relative_to(CONFIG)
+        update["precompiled_headers"] = kept if kept.is_file() else tuning
+    return variant.model_copy(update={**update, "kept_config": kept_config})
 
 
-def merged_files(name_or_path: str | Path) -> Merged:
+def merged_files(name_or_path: str | Path, kept_config: Path | None = None) -> Merged:
     """What the variant's files say together, and where they say it."""
-    chain = _chain(_find(str(name_or_path)))
-    merged = Merged(chain[0].path, ancestors=tuple(link.path for link in chain[1:]))
+    chain = _chain(_find(str(name_or_path)), kept_config)
+    path, *ancestors = (link.path for link in chain if kept_config not in link.path.parents)
+    merged = Merged(path, ancestors=tuple(ancestors))
     for link in reversed(chain):
         projects.gather_companions(merged, link)
         _resolve_paths(link)
         projects.drop_superseded(merged, link)
         merged.add(link)
+    merged.data = _sorted(merged.data)
     return merged
 
 
@@ -70,24 +78,25 @@ def _find(text: str) -> Path:
     return shipped[text]
 
 
-def _chain(path: Path) -> list[Document]:
-    """The file, then each that it extends, nearest first."""
-    chain = [_read(path)]
-    while (extends := chain[-1].data.pop("extends", None)) is not None:
-        child = chain[-1]
-        parent = _parent(child, extends)
-        paths = [link.path for link in chain]
-        if parent in paths:
-            cycle = " -> ".join(link.name for link in (*paths, parent))
-            raise child.error(("extends",), f"`extends` makes a cycle: {cycle}.", "Remove a link.")
-        if len(chain) > MAX_ANCESTORS:
-            raise child.error(
-                ("extends",), f"`extends` goes past {MAX_ANCESTORS} files.", "Join some of them."
-            )
-        chain.append(_read(parent))
-    if chain[-1].at(("torch", "wheel")):
-        chain.append(_read(_BASES / "finished-torch.yaml"))
+def _chain(path: Path, kept_config: Path | None) -> list[Document]:
+    """The variant's files, nearest first. A folder's kept settings lie over a shipped file."""
+    links = extends_chain(path, _read, _parent)
+    if links[-1].at(("torch", "wheel")):
+        links.append(_read(_BASES / "finished-torch.yaml"))
+    chain = []
+    for link in links:
+        if kept_config and VARIANTS in link.path.parents:
+            kept = kept_config / "variants" / link.path.name
+            chain += [_read(kept)] if kept.is_file() else []
+        chain.append(link)
     return chain
+
+
+def _sorted(value: Any) -> Any:
+    """Sort every mapping, so that the order of keys can reach no command, stamp or wheel."""
+    if not isinstance(value, dict):
+        return value
+    return {key: _sorted(value[key]) for key in sorted(value)}
 
 
 def _read(path: Path) -> Document:
@@ -99,9 +108,7 @@ def _read(path: Path) -> Document:
     return document
 
 
-def _parent(child: Document, extends: object) -> Path:
-    if not isinstance(extends, str):
-        raise child.error(("extends",), "`extends` is not one name.", "Give a name or a path.")
+def _parent(child: Document, extends: str) -> Path:
     if names_a_file(extends):
         return _existing(child, ("extends",), extends, VARIANTS, _BASES)
     beside = {name: p for name, p in variant_files(child.path.parent).items() if p != child.path}

@@ -1,4 +1,4 @@
-"""Laying a variant file over those that it extends.
+"""Inheritance for all config: follow `extends`, and merge the files so that the nearest wins.
 
 Mappings merge and null removes. A list replaces; `key+` and `+key` add to it and `key-` takes away.
 """
@@ -6,14 +6,18 @@ Mappings merge and null removes. A list replaces; `key+` and `+key` add to it an
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, get_origin
+
+from pydantic import BaseModel
 
 from relight.system.errors import did_you_mean
 from relight.variant.document import Document, Key, dotted, keys_at, type_at
 from relight.variant.schema import Variant
 
+MAX_ANCESTORS = 20
 _REQUIREMENTS = ("requires", "runtime_requires")
 _REQUIREMENT = re.compile(r"([\w.-]*)([^;]*)(.*)", re.DOTALL)
 
@@ -21,6 +25,28 @@ _REQUIREMENT = re.compile(r"([\w.-]*)([^;]*)(.*)", re.DOTALL)
 class _Entry(NamedTuple):
     value: Any
     place: str
+
+
+def extends_chain(
+    path: Path, read: Callable[[Path], Document], find: Callable[[Document, str], Path]
+) -> list[Document]:
+    """Read a file, then each that it extends, nearest first. `find` locates a parent by name."""
+    chain = [read(path)]
+    while (extends := chain[-1].data.pop("extends", None)) is not None:
+        child = chain[-1]
+        if not isinstance(extends, str):
+            raise child.error(("extends",), "`extends` is not one name.", "Give a name or a path.")
+        parent = find(child, extends)
+        paths = [link.path for link in chain]
+        if parent in paths:
+            cycle = " -> ".join(link.name for link in (*paths, parent))
+            raise child.error(("extends",), f"`extends` makes a cycle: {cycle}.", "Remove a link.")
+        if len(chain) > MAX_ANCESTORS:
+            raise child.error(
+                ("extends",), f"`extends` goes past {MAX_ANCESTORS} files.", "Join some of them."
+            )
+        chain.append(read(parent))
+    return chain
 
 
 def spellings(key: Key) -> tuple[Key, Key, Key]:
@@ -31,6 +57,9 @@ def spellings(key: Key) -> tuple[Key, Key, Key]:
 
 @dataclass
 class Merged(Document):
+    """What a file and those that it extends say together."""
+
+    model: type[BaseModel] = Variant
     ancestors: tuple[Path, ...] = ()
     dropped_patches: list[tuple[Key, str, list[Path]]] = field(default_factory=list)
     """The key and place of each plain list of patches, and what it replaced."""
@@ -55,14 +84,14 @@ class Merged(Document):
     def _mapping(self, child: Document, section: Key) -> dict[str, Any]:
         inherited = self.at(section)
         merged = dict(inherited) if isinstance(inherited, dict) else {}
-        own, known = child.at(section), keys_at(Variant, section)
+        own, known = child.at(section), keys_at(self.model, section)
         # A plain list comes first, then what is taken away, then what is added.
         for spelling in sorted(own, key=lambda text: ("+" in text, text.endswith("-"))):
             key, value = (*section, spelling), own[spelling]
             name = spelling.strip("+- ") if known else spelling
             if known and name not in known:
                 if value is None or name != spelling:  # Validation reports the others, together.
-                    raise child.unknown_key(Variant, key)
+                    raise child.unknown_key(self.model, key)
             elif name != spelling:
                 merged[name] = self._changed_list(child, key, name, merged.get(name, []))
                 continue
@@ -76,12 +105,11 @@ class Merged(Document):
                 merged[name] = self._mapping(child, key)
             else:
                 merged[name] = self._listed(key, _entries(child, key, value)) or value
-        # Sorted, so that the order of keys can reach no command, stamp or wheel.
-        return dict(sorted(merged.items()))
+        return merged
 
     def _changed_list(self, child: Document, key: Key, name: str, before: Any) -> Any:
         target, spelling, given = (*key[:-1], name), str(key[-1]), child.at(key)
-        if get_origin(type_at(Variant, target)) is not tuple:
+        if get_origin(type_at(self.model, target)) is not tuple:
             fix = f"Write `{name}:`. A mapping merges with the inherited one by itself."
             raise child.error(key, f"{dotted(target)} is not a list.", fix)
         if spelling not in (f"{name}+", f"+{name}", f"{name}-"):

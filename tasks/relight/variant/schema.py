@@ -73,7 +73,7 @@ class Host(Model):
 
 
 class TargetKeys(Model):
-    """Where the wheel runs. model/target.py fills in what is left out."""
+    """Where the wheel runs. target.py fills in what is left out."""
 
     os: Literal["linux", "macos"] | None = None
     arch: Literal["x86_64", "arm64"] | None = None
@@ -130,6 +130,8 @@ class Variant(Model):
     """The files that it extends, nearest first."""
     warnings: tuple[str, ...] = ()
     """What its files say that may not be meant."""
+    kept_config: Path | None = None
+    """The artifact folder's copy of the shipped recipes and tuning, once its compile has begun."""
     description: str = ""
     notice: str = ""
     experimental: bool = False

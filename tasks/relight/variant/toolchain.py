@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from relight.system import files, machine
-from relight.system.errors import UsageError, did_you_mean
-from relight.system.paths import CONFIG
-from relight.variant.document import load
+from relight.system.errors import UsageError
+from relight.variant.recipes import named_recipe
 from relight.variant.schema import (
     Checksum,
     Flags,
@@ -102,7 +100,7 @@ class Toolchain:
             if name in seen:
                 return
             seen.add(name)
-            recipe = load(_recipe_file(variant, name), Recipe)
+            recipe = named_recipe(variant, "toolchains", name, Recipe)
             if not recipe.supports.holds(python):
                 supported = ", ".join((*recipe.supports.host, *recipe.supports.python))
                 raise UsageError(
@@ -153,22 +151,11 @@ class Toolchain:
 
 def supplied_projects(variant: Variant) -> set[str]:
     """The PyPI projects that the variant's recipes bring, so that a cross build installs none."""
-    recipes = [load(_recipe_file(variant, name), Recipe) for name in variant.toolchain]
+    recipes = [named_recipe(variant, "toolchains", name, Recipe) for name in variant.toolchain]
     urls = (
         p.url for recipe in recipes for part in (recipe, *recipe.choices) for p in part.packages
     )
     return {url[len("pypi:") :].partition("/")[0] for url in urls if url.startswith("pypi:")}
-
-
-def _recipe_file(variant: Variant, name: str) -> Path:
-    folders = [CONFIG, *(path.parent for path in (*reversed(variant.ancestors), variant.path))]
-    known = {path.stem: path for folder in folders for path in folder.glob("toolchains/*.y*ml")}
-    if name not in known:
-        raise UsageError(
-            f"{variant.path} needs the toolchain {name}, which has no recipe.",
-            fix=did_you_mean(name, known),
-        )
-    return known[name]
 
 
 def _host() -> str:

@@ -6,7 +6,6 @@ import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from relight.hardware.gpu import ARCHITECTURES, Gpu
 from relight.variant.schema import Project, Variant
@@ -16,14 +15,28 @@ from relight.variant.toolchain import Toolchain
 from relight.workspace.facts import Facts
 from relight.workspace.layout import Layout
 from relight.workspace.stamps import Stamps
+from relight.workspace.state import BeganWith, Edits
+
+
+@dataclass
+class RunCache:
+    """Answers that are slow to work out, kept for one run. One module owns each field."""
+
+    toolchains: dict[tuple[str, ...], Toolchain] = field(default_factory=dict)
+    """By the names of their recipes. Owned by `Build.toolchain`."""
+    edits: dict[tuple[str, str], Edits] = field(default_factory=dict)
+    """By project and run of apply-patches. Owned by inputs.source.edits."""
+    rewritten: dict[str, set[str]] = field(default_factory=dict)
+    """Files that a build rewrites unchanged, by project. Owned by inputs.source.timestamps."""
+    preflight_messages: set[str] = field(default_factory=set)
+    """What the checks have shown already. Owned by preflight.examination."""
 
 
 @dataclass(frozen=True)
 class Build:
     variant: Variant
     settings: Settings
-    memo: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
-    """Answers that several stages need and that are slow to work out."""
+    cache: RunCache = field(default_factory=RunCache, init=False, compare=False, repr=False)
 
     @property
     def python(self) -> str:
@@ -52,7 +65,14 @@ class Build:
     @cached_property
     def gpu(self) -> Gpu:
         listed = self.variant.cuda.architectures if self.variant.cuda else ()
-        return Gpu(self.settings.gpu, listed, self.layout.state / "gpu.json")
+        # Leaving gpu= out of a later run must not cost the compile.
+        last = self.layout.state.gpu.read()
+        remembered = last.gpu if last and last.architectures == list(listed) else ""
+        return Gpu(self.settings.gpu or remembered, listed)
+
+    @property
+    def began_with(self) -> BeganWith:
+        return self.layout.state.began_with.read() or BeganWith()
 
     @property
     def layout(self) -> Layout:
@@ -75,10 +95,9 @@ class Build:
         """What the target needs, what the variant lists, and what preflight chose."""
         for_target = [self.target.name] if self.target.is_cross else []
         names = (*for_target, *self.variant.toolchain, *Facts(self.stamps).host.recipes)
-        if ("toolchain", names) not in self.memo:
-            self.memo["toolchain", names] = Toolchain.of(self.variant, names, self.python)
-        toolchain: Toolchain = self.memo["toolchain", names]
-        return toolchain
+        if names not in self.cache.toolchains:
+            self.cache.toolchains[names] = Toolchain.of(self.variant, names, self.python)
+        return self.cache.toolchains[names]
 
     @property
     def projects(self) -> dict[str, Project]:

@@ -7,14 +7,13 @@ from functools import cache
 from typing import Literal
 
 from relight.hardware.gpu import ARCHITECTURES
-from relight.system import files
 from relight.system.paths import CONFIG
 from relight.variant.document import load
 from relight.variant.schema import Cuda, Model, Name, Version
 from relight.variant.settings import names_a_file
 from relight.workspace.build import Build
 
-_KEPT = (ARCHITECTURES, "CUDA_HOME", "CUDAHOSTCXX", "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY")
+KEPT_FLAGS = (ARCHITECTURES, "CUDA_HOME", "CUDAHOSTCXX", "CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY")
 
 
 class HostCompiler(Model):
@@ -51,16 +50,14 @@ def wanted(build: Build) -> Cuda:
 
 def began_with(build: Build) -> Mapping[str, str]:
     """The flags that the folder's objects were compiled with; none for a new folder."""
-    configured = build.stamps.read("configure-cmake")
-    record = files.read_json(build.layout.state / "cuda.json")
-    return record or (configured.inputs if configured else {})
+    return build.began_with.cuda
 
 
-def remember_toolkit(build: Build) -> None:
+def toolkit_in_use(build: Build) -> dict[str, str]:
+    """What `began_with` is to return from now on."""
     flags = build.flags("torch")
-    if kept := {name: flags[name] for name in _KEPT if name in flags}:
-        recipes = " ".join(build.facts.host.recipes)
-        files.write_json(build.layout.state / "cuda.json", {**kept, "recipes": recipes})
+    kept = {name: flags[name] for name in KEPT_FLAGS if name in flags}
+    return {**kept, "recipes": " ".join(build.facts.host.recipes)} if kept else {}
 
 
 def still_to_run(build: Build) -> list[str]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from relight.workspace.state import State
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -14,10 +16,6 @@ class Layout:
 
     def source(self, project: str) -> Path:
         return self.root / "src" / project
-
-    def last_scan(self, project: str) -> Path:
-        """What is known of the user's edits. It is deleted when relight changes the source."""
-        return self.state / f"{project}-edits.json"
 
     def projects_on_disk(self) -> list[str]:
         """Those too that the variant no longer lists."""
@@ -38,8 +36,13 @@ class Layout:
             self.not_run,
             self.root / "logs",
             self.stamps,
-            self.state,
+            self.state.folder,
         ]
+
+    @property
+    def owner(self) -> Path:
+        """Names the variant file that builds here. Its format is the folder's."""
+        return self.root / "owner.json"
 
     @property
     def staged(self) -> Path:
@@ -84,9 +87,8 @@ class Layout:
         return self.root / "stamps"
 
     @property
-    def state(self) -> Path:
-        """What an unfinished stage needs in order to carry on."""
-        return self.root / "state"
+    def state(self) -> State:
+        return State(self.root / "state")
 
     @property
     def scratch(self) -> Path:

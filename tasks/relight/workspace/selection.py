@@ -14,13 +14,21 @@ from relight.variant.loading import VARIANTS, load_variant, variant_files
 from relight.variant.schema import Variant
 from relight.variant.settings import Settings, names_a_file
 from relight.workspace.build import Build
+from relight.workspace.layout import Layout
 
 _LAST_BUILT = "last-built.json"
 _SECONDS_TO_WIND_DOWN = 15
 
 
 def choose_build(settings: Settings, screen: Screen) -> Build:
-    return _as_first_spelled(_asked_for(settings, screen))
+    """Return the build that the settings name, or else the last one built."""
+    return with_kept_config(_as_first_spelled(_asked_for(settings, screen)))
+
+
+def with_kept_config(build: Build) -> Build:
+    """Read the variant again with the shipped config that its folder began with, if it has any."""
+    kept = build.layout.state.kept_config
+    return Build(load_variant(build.variant.path, kept), build.settings) if kept.is_dir() else build
 
 
 def _asked_for(settings: Settings, screen: Screen) -> Build:
@@ -44,8 +52,8 @@ def _as_first_spelled(build: Build) -> Build:
     if owner and owner.name != variant.path.name and _is_same(owner, variant.path):
         variant = load_variant(owner)
     stamp = build.stamps.read("prepare-env")
-    configured = files.read_json(build.layout.state / "configured-in.json") or {}
-    recorded = stamp.inputs.get("the folder") if stamp else configured.get("folder")
+    configured = build.layout.state.configured_in.read()
+    recorded = stamp.inputs.get("the folder") if stamp else configured and configured.folder
     first = Path(str(recorded or build.layout.root))
     # A link that was left in the old place is a move all the same: compilers see through it.
     if _is_same(first, build.layout.root) and os.path.realpath(first) == str(first):
@@ -73,7 +81,7 @@ def claim_folder(build: Build) -> int:
                 fix="Wait for that run to end, or stop it.",
             )
 
-    owner = files.read_json(root / "owner.json")
+    owner = files.read_json(build.layout.owner)
     if not (root / "lock").exists() and not owner and root.is_dir() and any(root.iterdir()):
         raise UsageError(
             f"{root} holds files that relight did not put there.",
@@ -88,8 +96,11 @@ def claim_folder(build: Build) -> int:
             f"{root} belongs to {other}, not to {build.variant.path}.",
             fix="Rename your variant file, or choose another folder with artifacts=DIR.",
         )
-    files.write_json(root / "owner.json", {"variant": _identity(build)})
     return descriptor
+
+
+def write_owner(build: Build) -> None:
+    files.write_json(build.layout.owner, {"variant": _identity(build)})
 
 
 def builder_of(build: Build) -> str:
@@ -125,7 +136,7 @@ def _identity(build: Build) -> str:
 
 def _owner_of(build: Build) -> Path | None:
     """The variant file that has built in the build's folder."""
-    owner = files.read_json(build.layout.root / "owner.json") or {}
+    owner = files.read_json(build.layout.owner) or {}
     if "variant" not in owner:
         return None
     located = _located(str(owner["variant"]), build.settings.artifacts)
@@ -144,7 +155,7 @@ def _known_here(name: str, artifacts: Path) -> str:
     """A user's variant can go by its name once it has a folder."""
     if names_a_file(name) or name in variant_files():
         return name
-    owner = files.read_json(artifacts / name / "owner.json") or {}
+    owner = files.read_json(Layout(artifacts / name).owner) or {}
     return _located(str(owner.get("variant", name)), artifacts)
 
 

@@ -29,6 +29,8 @@ class Stamp:
 
 
 class Stamps:
+    """The stamps of one artifact folder."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
 
@@ -60,7 +62,10 @@ class Stamps:
             str(path.relative_to(self._layout.root)): {**_stat(path), "sha256": files.sha256(path)}
             for path in outputs
         }
-        fields = asdict(Stamp(inputs, described, facts, os.urandom(8).hex(), round(seconds, 2)))
+        self.store(stage, Stamp(inputs, described, facts, os.urandom(8).hex(), round(seconds, 2)))
+
+    def store(self, stage: str, stamp: Stamp) -> None:
+        fields = asdict(stamp)
         files.write_json(self.path(stage), {**fields, "seal": files.digest(fields)})
 
     def delete(self, stage: str) -> None:

@@ -11,6 +11,7 @@ from relight.compiler.environment import compile_environment
 from relight.release.second_folder import share_downloads
 from relight.system.paths import CONFIG
 from relight.workspace.facts import Traits
+from relight.workspace.state import BeganWith
 from support import write_tree
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang++-19"), reason="needs clang 19")
@@ -55,19 +56,11 @@ def test_a_new_folder_has_gccs_names_to_the_end(folder, job):
     assert not mangling.warnings(build)
 
 
-def test_a_folder_that_has_objects_keeps_its_names_and_is_told(folder, job):
-    build = folder()
-    (build.layout.build / ".ninja_log").touch()
-    assert "begun without -fclang-abi-compat=17" in mangling.warnings(build)[0]
-    assert not links_with_gcc(build, job)
-    (build.layout.build / ".ninja_log").unlink()
-    assert not links_with_gcc(build, job)
-
-
-def test_a_repeat_takes_the_names_of_a_folder_that_has_no_record(folder, job):
-    first = folder()
-    (first.layout.build / ".ninja_log").touch()
-    second = folder(artifacts="second")
+def test_a_folder_that_began_with_clangs_names_keeps_them_and_so_does_its_repeat(folder, job):
+    first, second = folder(), folder(artifacts="second")
+    first.layout.state.began_with.write(BeganWith(gcc_symbol_names=False))
+    assert "begun without -fclang-abi-compat=17" in mangling.warnings(first)[0]
+    assert not links_with_gcc(first, job)
     share_downloads(first, second)
     assert not links_with_gcc(second, job)
 

@@ -10,6 +10,7 @@ from relight.checks.source import source_problems
 from relight.hardware import detection
 from relight.variant.toolchain import Toolchain
 from relight.workspace import cuda
+from relight.workspace.state import BeganWith, NamedGpu
 from simulated_hosts import Fails, gcc
 from support import write_tree
 
@@ -30,7 +31,7 @@ def host(host_for, monkeypatch):
 
 def begin(build, outcome):
     build.stamps.write("preflight", {}, [], asdict(outcome.facts), 0)
-    cuda.remember_toolkit(build)
+    build.layout.state.began_with.write(BeganWith(cuda=cuda.toolkit_in_use(build)))
 
 
 @pytest.mark.parametrize(("gpu", "listed"), [("gtx1080", "6.1"), ("Tesla V100", "7.0")])
@@ -108,7 +109,7 @@ def test_a_folder_keeps_its_installed_toolkit(host, preflight, make_build):
 
 def test_a_named_card_outlasts_its_command_and_the_card_present(host, preflight, make_build):
     host.cuda_driver(13000, 89)
-    make_build("linux-cuda", gpu="GTX 1080").gpu.remember()
+    make_build("linux-cuda").layout.state.gpu.write(NamedGpu("GTX 1080", []))
     outcome = preflight("linux-cuda")
     assert outcome.flags["TORCH_CUDA_ARCH_LIST"] == "6.1"
     begin(make_build("linux-cuda"), outcome)

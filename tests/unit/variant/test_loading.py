@@ -112,5 +112,5 @@ def test_the_manual_describes_every_key():
     }
     models = (variant.Variant, variant.Project, variant.Host, variant.Resources, variant.Cuda)
     keys = {key for each in models for key in each.model_fields}
-    not_typed = {"name", "path", "ancestors", "warnings"}
+    not_typed = {"name", "path", "ancestors", "warnings", "kept_config"}
     assert keys - described - not_typed <= {"host", "resources", "cuda"}

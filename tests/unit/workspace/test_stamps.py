@@ -37,7 +37,7 @@ def test_damage_that_still_parses_counts_as_no_stamp(stamps, tmp_path):
 
 
 def test_a_newer_format_is_refused_and_not_overwritten(stamps, tmp_path):
-    (tmp_path / "stamps/stage.json").write_text('{"format": 2}')
+    (tmp_path / "stamps/stage.json").write_text('{"format": 99}')
     with pytest.raises(UsageError, match="newer relight"):
         stamps.read("stage")
 

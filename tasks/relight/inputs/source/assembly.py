@@ -13,7 +13,7 @@ from relight.system.errors import UsageError, did_you_mean
 from relight.system.git import Repository
 from relight.system.job import Job, Progress
 from relight.system.paths import user_cache
-from relight.variant.document import lineage, load, read_document
+from relight.variant.recipes import load_recipe, recipe_chain
 from relight.variant.schema import Model, Name, Ref
 from relight.variant.settings import Settings
 from relight.workspace.build import Build
@@ -33,33 +33,16 @@ class Ingredients(Model):
     tag: Ref = "pinned"
 
 
-class Recipe(Model):
+class SourceRecipe(Model):
     format: Literal["1"]
     timestamp: int
     repositories: dict[Name, Ingredients]
-    overlays: str | None = None
-    """Another recipe, whose folders lie under those of this one."""
-    extends: str | None = None
-    """Another recipe, to whose repositories, and to their submodules, this one adds."""
-
-
-def _load(path: Path) -> Recipe:
-    recipe = load(path, Recipe)
-    if recipe.extends is None:
-        return recipe
-    repositories = dict(load(path.parent / recipe.extends, Recipe).repositories)
-    for name, own in recipe.repositories.items():
-        base = repositories.get(name, own)
-        changes = {key: getattr(own, key) for key in own.model_fields_set}
-        changes["submodules"] = {**base.submodules, **own.submodules}
-        repositories[name] = base.model_copy(update=changes)
-    return recipe.model_copy(update={"repositories": repositories})
 
 
 class Assembly:
     def __init__(self, recipe: Path, settings: Settings, job: Job) -> None:
         self._path = recipe
-        self._recipe = _load(recipe)
+        self._recipe = load_recipe(recipe, SourceRecipe)
         self._settings = settings
         self._job = job
         self._folder = user_cache() / "mirrors" / f"{recipe.stem}-{recipe_digest(recipe)}"
@@ -124,19 +107,19 @@ def recipe_of(build: Build) -> Path:
 
 
 def recipe_digest(recipe: Path) -> str:
-    """Of the recipe and of the folder of the same name beside it, which holds its own files."""
+    """Of the recipe, those that it extends, and the folder of files beside each."""
     own = {
         str(path.relative_to(folder)): files.sha256(path)
         for folder in _folders_of(recipe)
         for path in files_in(folder)
     }
-    inherited = [files.sha256(base.path) for base in lineage(recipe)[1:]]
+    inherited = [files.sha256(base.path) for base in recipe_chain(recipe)[1:]]
     return files.digest([files.sha256(recipe), own, *inherited])
 
 
 def _folders_of(recipe: Path) -> list[Path]:
-    under = read_document(recipe).data.get("overlays")
-    return [path.with_suffix("") for path in (*([recipe.parent / under] if under else []), recipe)]
+    """Farthest first, so that the nearest recipe's files win."""
+    return [link.path.with_suffix("") for link in reversed(recipe_chain(recipe))]
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -10,14 +10,15 @@ import os
 import re
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from relight.system import files, process
+from relight.system import process
 from relight.system.git import GIT, Repository, entry_of, is_gitlink
 from relight.system.paths import CONFIG
 from relight.workspace.build import Build
 from relight.workspace.stamps import Inputs
+from relight.workspace.state import Edits, FileTable, LastBuild, LastScan, NinjaLogDate, Stored
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh", ".inc")
 _BUILD_FOLDERS = re.compile(r"build$|(.*/)?(\.git|__pycache__|[^/]*\.egg-info)$")
@@ -34,32 +35,7 @@ _TICK_NS, _COARSE_TICK_NS = 20 * 10**6, 2 * 10**9
 
 
 @dataclass(frozen=True)
-class Edits:
-    """Those that can reach a wheel."""
-
-    files: dict[str, str] = field(default_factory=dict)
-    """git's "mode hash" of each edited or new file; empty for a deleted one."""
-    added: list[str] = field(default_factory=list)
-    shadowing: list[str] = field(default_factory=list)
-    """New headers that an #include may find in place of an old one of the same name."""
-    lost: list[str] = field(default_factory=list)
-    """Files that are gone without git's knowing."""
-    altered: list[str] = field(default_factory=list)
-    """Generated files that something other than the build has changed or removed."""
-
-    @property
-    def digest(self) -> str:
-        return files.digest(self.files) if self.files else ""
-
-    @property
-    def for_configure(self) -> dict[str, str]:
-        """CMake lists the sources once, and keeps the first default of each option."""
-        scripts = {n: e for n, e in self.files.items() if not e or not _ONLY_COMPILED.fullmatch(n)}
-        return dict.fromkeys(self.added, "new") | scripts
-
-
-@dataclass(frozen=True)
-class File:
+class SourceFile:
     entry: str
     signature: list[int]
     """Its mtime first."""
@@ -69,9 +45,9 @@ class File:
 class Scan:
     written: dict[str, str]
     """The entries that relight put there, those of submodules included."""
-    sources: dict[str, File]
+    sources: dict[str, SourceFile]
     """On disk, and not generated: relight's and the user's."""
-    generated: dict[str, File]
+    generated: dict[str, SourceFile]
     edits: Edits
 
     @property
@@ -82,13 +58,29 @@ class Scan:
 
 
 def edits_of(build: Build, project: str) -> Edits:
-    """As they were when this run first looked: all of its stages are about that one tree."""
-    key = ("edits", project, build.stamps.run_of("apply-patches"))
-    if key not in build.memo:
-        is_patched = bool(key[-1]) and project in build.projects
-        build.memo[key] = is_patched and (_recall(build, project) or scan(build, project).edits)
-    found: Edits = build.memo[key] or Edits()
-    return found
+    """Return the edits as this run first found them, so that all its stages see one tree."""
+    patched = build.stamps.run_of("apply-patches")
+    if not patched or project not in build.projects:
+        return Edits()
+    known = build.cache.edits
+    if (project, patched) not in known:
+        known[project, patched] = _recall(build, project) or scan(build, project).edits
+    return known[project, patched]
+
+
+def forget_edits(build: Build) -> None:
+    """Make `edits_of` look at the source again."""
+    build.cache.edits.clear()
+
+
+def edits_for_configure(edits: Edits) -> dict[str, str]:
+    """Select new files and build scripts: CMake lists sources and reads defaults only once."""
+    scripts = {
+        name: entry
+        for name, entry in edits.files.items()
+        if not entry or not _ONLY_COMPILED.fullmatch(name)
+    }
+    return dict.fromkeys(edits.added, "new") | scripts
 
 
 def edits_input(build: Build, project: str) -> Inputs:
@@ -124,17 +116,18 @@ def scan(build: Build, project: str) -> Scan:
     for name in written.keys() - statuses.keys():  # Upstream's own files in a build's folders.
         if os.path.isfile(source / name):
             statuses[name] = os.lstat(source / name)
-    found = _hashed(source, statuses, layout.state / f"{project}-hashes.json", started)
+    found = _hashed(source, statuses, layout.state.hashes(project), started)
 
     built = last_build(build, project)
+    unfinished = not (built.sources and is_build_recorded(build, project))
     made = built.generated.keys() - written.keys()
-    if built.unfinished:
+    if unfinished:
         made |= _look_generated(source, found.keys() - written.keys() - made - built.sources.keys())
     generated = {name: found.pop(name) for name in made & found.keys()}
     altered = [
         name
         for name in sorted(made & built.generated.keys())
-        if not built.unfinished
+        if not unfinished
         and built.generated[name] != (generated[name].entry if name in generated else "")
     ]
 
@@ -158,44 +151,29 @@ def scan(build: Build, project: str) -> Scan:
     watched = {n: statuses[n] for n in found if counts(n)}
     watched |= {n: status for n, status in folders.items() if counts(f"{n}/")}
     if not edits.lost and not any(_is_recent(each, started) for each in watched.values()):
-        record = {"watched": "\0".join(watched), "fingerprint": _fingerprint(watched.values())}
-        files.write_json(layout.last_scan(project), {**record, "edits": asdict(edits)})
+        record = LastScan("\0".join(watched), _fingerprint(watched.values()), asdict(edits))
+        layout.state.last_scan(project).write(record)
     else:
-        files.remove(layout.last_scan(project))
+        layout.state.last_scan(project).remove()
     return Scan(written, found, generated, edits)
 
 
-@dataclass(frozen=True)
-class LastBuild:
-    """The folder as a build last saw it."""
-
-    sources: dict[str, tuple[str, list[int]]] = field(default_factory=dict)
-    """Each one's entry, or "" if it is in doubt, and its signature."""
-    generated: dict[str, str] = field(default_factory=dict)
-    """The entry of each file that a build ever made; "" for one that it has removed."""
-    unfinished: bool = True
-    """Whether something may have built since. A folder without this record is taken as found."""
-
-    def write(self, build: Build, project: str) -> None:
-        state = build.layout.state
-        files.remove(state / f"{project}-settled.json")
-        fields = {"sources": self.sources, "generated": self.generated}
-        files.write_json(state / f"{project}-last-build.json", fields)
-        if not self.unfinished:
-            files.write_json(state / f"{project}-settled.json", _ninja_log_time(build, project))
-
-
 def last_build(build: Build, project: str) -> LastBuild:
-    fields = files.read_json(build.layout.state / f"{project}-last-build.json")
-    if not fields:
-        return LastBuild()
-    return LastBuild(fields["sources"], fields["generated"], not is_settled(build, project))
+    return build.layout.state.last_build(project).read() or LastBuild()
 
 
-def is_settled(build: Build, project: str) -> bool:
-    """Whether nothing has built since, not even ninja by hand. Every run asks, so it lies apart."""
-    record = files.read_json(build.layout.state / f"{project}-settled.json")
-    return record == _ninja_log_time(build, project)
+def write_last_build(build: Build, project: str, record: LastBuild, *, finished: bool) -> None:
+    state = build.layout.state
+    state.last_build_finished(project).remove()
+    state.last_build(project).write(record)
+    if finished:
+        state.last_build_finished(project).write(_ninja_log_time(build, project))
+
+
+def is_build_recorded(build: Build, project: str) -> bool:
+    """Whether `last_build` is current: nothing has built since, not even ninja run by hand."""
+    recorded = build.layout.state.last_build_finished(project).read()
+    return recorded == _ninja_log_time(build, project)
 
 
 def signature(status: os.stat_result) -> list[int]:
@@ -204,13 +182,13 @@ def signature(status: os.stat_result) -> list[int]:
 
 def _recall(build: Build, project: str) -> Edits | None:
     """The last scan's answer, if no file has been touched since. Every run asks this."""
-    record = files.read_json(build.layout.last_scan(project))
+    record = build.layout.state.last_scan(project).read()
     if not record or not (build.layout.source(project) / ".git").is_dir():
         return None
     folder = os.open(build.layout.source(project), os.O_RDONLY)
     try:
-        statuses = (os.lstat(name, dir_fd=folder) for name in record["watched"].split("\0"))
-        return Edits(**record["edits"]) if _fingerprint(statuses) == record["fingerprint"] else None
+        statuses = (os.lstat(name, dir_fd=folder) for name in record.watched.split("\0"))
+        return Edits(**record.edits) if _fingerprint(statuses) == record.fingerprint else None
     except OSError:
         return None
     finally:
@@ -236,18 +214,18 @@ def _walk(source: Path) -> Iterable[tuple[str, os.stat_result, bool]]:
 
 
 def _hashed(
-    source: Path, statuses: dict[str, os.stat_result], cache: Path, started: int
-) -> dict[str, File]:
-    known = (files.read_json(cache) or {}).get("files", {})
+    source: Path, statuses: dict[str, os.stat_result], cache: Stored[FileTable], started: int
+) -> dict[str, SourceFile]:
+    known = (cache.read() or FileTable()).files
     found = {}
     for name, status in statuses.items():
         entry, *before = known.get(name, [""])
         now = signature(status)
-        found[name] = File(entry if before == now else entry_of(source / name), now)
-    settled = (name for name in found if not _is_recent(statuses[name], started))
-    rows = {name: [found[name].entry, *found[name].signature] for name in settled}
+        found[name] = SourceFile(entry if before == now else entry_of(source / name), now)
+    stable = (name for name in found if not _is_recent(statuses[name], started))
+    rows = {name: [found[name].entry, *found[name].signature] for name in stable}
     if rows != known:
-        files.write_json(cache, {"files": rows})
+        cache.write(FileTable(rows))
     return found
 
 
@@ -269,6 +247,6 @@ def _look_generated(source: Path, names: Collection[str]) -> set[str]:
     return {name for name in names if name in ignored or os.path.exists(f"{source}/{name}.in")}
 
 
-def _ninja_log_time(build: Build, project: str) -> dict[str, int]:
+def _ninja_log_time(build: Build, project: str) -> NinjaLogDate:
     log = build.layout.source(project) / "build" / ".ninja_log"
-    return {"ninja_log": log.stat().st_mtime_ns if log.is_file() else 0}
+    return NinjaLogDate(log.stat().st_mtime_ns if log.is_file() else 0)

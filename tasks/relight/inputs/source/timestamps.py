@@ -13,11 +13,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from relight.inputs.source import edits
-from relight.inputs.source.edits import LastBuild, Scan
+from relight.inputs.source.edits import Scan
 from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.workspace.build import Build
+from relight.workspace.state import LastBuild
 
 _REWRITTEN_BY_SETUP = {"LICENSE"}
 _BINARY_SUFFIXES = (".a", ".so", ".dylib")
@@ -48,7 +49,7 @@ def building(build: Build, project: str, job: Job) -> Iterator[None]:
     # A file that was edited and put back may have been compiled in between. The second time, it
     # is taken to be the build's own habit.
     doubted = {name for name, (entry, _) in after.items() if not entry}
-    forgiven = build.memo.setdefault(("rewritten", project), set())
+    forgiven = build.cache.rewritten.setdefault(project, set())
     changed = {name for name in doubted | (was.keys() - after.keys()) if counts(name)}
     if changed:
         now = edits.scan(build, project).sources
@@ -62,18 +63,19 @@ def building(build: Build, project: str, job: Job) -> Iterator[None]:
 @contextmanager
 def changing_generated_files(build: Build, project: str, job: Job) -> Iterator[Scan]:
     """What happens to them within the block is the build's doing, and not the user's."""
-    settle(build, project)
+    record_build(build, project)
     before = _date_sources(build, project, job)
     try:
         yield before
     finally:
-        settle(build, project)
+        record_build(build, project)
 
 
-def settle(build: Build, project: str) -> None:
-    """Note what a build has made, and what changed under it. A killed one is settled later."""
+def record_build(build: Build, project: str) -> None:
+    """Record what a build made, and what changed under it. After a kill, the next run does it."""
     built = edits.last_build(build, project)
-    if not built.unfinished or not (build.layout.source(project) / ".git").is_dir():
+    is_recorded = built.sources and edits.is_build_recorded(build, project)
+    if is_recorded or not (build.layout.source(project) / ".git").is_dir():
         return
     found = edits.scan(build, project)
     sources = {name: (file.entry, file.signature) for name, file in found.sources.items()}
@@ -90,7 +92,7 @@ def settle(build: Build, project: str) -> None:
                 sources[name] = ("", now) if doubted else built.sources[name]
     generated = {name: file.entry for name, file in found.generated.items()}
     generated = dict.fromkeys(built.generated, "") | generated
-    LastBuild(sources, generated, unfinished=False).write(build, project)
+    edits.write_last_build(build, project, LastBuild(sources, generated), finished=True)
 
 
 def _date_sources(build: Build, project: str, job: Job) -> Scan:
@@ -113,5 +115,5 @@ def _date_sources(build: Build, project: str, job: Job) -> Scan:
             os.utime(source / name, ns=(mtime, mtime), follow_symlinks=False)
             signature = edits.signature(os.lstat(source / name))
         sources[name] = (file.entry, signature)
-    replace(built, sources=sources, unfinished=True).write(build, project)
+    edits.write_last_build(build, project, replace(built, sources=sources), finished=False)
     return found

@@ -49,7 +49,7 @@ class Worktree(Repository):
     def check_out(self, job: Job, commit: str) -> None:
         """An edited tree waits for its patches, since the edits may lie on top of them."""
         self.finish_move(job)
-        before = self.resolve(_UPSTREAM) or self.resolve("HEAD")
+        before = self.resolve(_UPSTREAM)
         if before == commit and self._written() != _EMPTY_TREE:
             return
         self._mend_index()
@@ -62,8 +62,13 @@ class Worktree(Repository):
         self.git("update-ref", "--no-deref", "HEAD", commit)
         self.git("update-ref", _UPSTREAM, commit)
 
+    def take_head_as_upstream(self) -> None:
+        """Record HEAD as the commit that relight checked out, unless one is recorded."""
+        if not self.resolve(_UPSTREAM) and (head := self.resolve("HEAD")):
+            self.git("update-ref", _UPSTREAM, head)
+
     def remove_patches(self, job: Job) -> None:
-        if commit := self.resolve(_UPSTREAM) or self.resolve("HEAD"):
+        if commit := self.resolve(_UPSTREAM):
             self.move_to(job, commit)
 
     def move_to(self, job: Job, tree: str) -> None:
@@ -127,7 +132,7 @@ class Worktree(Repository):
         self._mend_index()
         _set_entries(self, {name: entry_of(self.folder / name) for name in names})
         self.git("update-ref", _WRITTEN, self._tree_with(names))
-        files.remove(self.layout.last_scan(self.project))
+        self.layout.state.last_scan(self.project).remove()
 
     def save_edits(self, job: Job, names: Collection[str]) -> None:
         if patch := self.diff(names):
@@ -165,7 +170,7 @@ class Worktree(Repository):
         self.save_edits(job, [name for name in conflicts if name in old])
         strangers = {*conflicts, *self._in_the_way(plain)} - set(old)
         set_aside(self.layout, self.project, [self.prefix + name for name in strangers], job)
-        files.remove(self.layout.last_scan(self.project))
+        self.layout.state.last_scan(self.project).remove()
         self._mend_index()
         self.git("update-ref", _WRITING, tree)
         self._write(job, plain)

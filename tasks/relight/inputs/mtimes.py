@@ -10,22 +10,23 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from relight.system import files
+from relight.workspace.state import FileTable, Stored
 
 
-def remember(journal: Path, folder: Path, names: Iterable[str]) -> None:
+def remember(journal: Stored[FileTable], folder: Path, names: Iterable[str]) -> None:
     """An earlier entry wins: it describes the file as ninja last saw it."""
-    entries = (files.read_json(journal) or {}).get("files", {})
+    entries = (journal.read() or FileTable()).files
     for name in set(names) - set(entries):
         path = folder / name
         if path.is_file() and not path.is_symlink():
             entries[name] = [files.sha256(path), path.stat().st_mtime_ns]
     if entries:
-        files.write_json(journal, {"files": entries})
+        journal.write(FileTable(entries))
 
 
-def restore(journal: Path, folder: Path) -> None:
-    for name, (sha256, mtime) in (files.read_json(journal) or {}).get("files", {}).items():
+def restore(journal: Stored[FileTable], folder: Path) -> None:
+    for name, (sha256, mtime) in (journal.read() or FileTable()).files.items():
         path = folder / name
         if path.is_file() and not path.is_symlink() and files.sha256(path) == sha256:
             os.utime(path, ns=(mtime, mtime))
-    journal.unlink(missing_ok=True)
+    journal.remove()
