@@ -8,7 +8,7 @@ from relight.system.errors import UsageError
 from relight.variant.loading import load_variant
 from relight.variant.settings import Settings, read_settings
 from relight.workspace.build import Build
-from relight.workspace.selection import choose_build, claim_folder
+from relight.workspace.selection import choose_build, claim_folder, write_owner
 from support import write_tree
 
 VARIANT = "torch: {url: unused, ref: v1}"
@@ -40,6 +40,7 @@ def chosen(cwd, variant, artifacts):
 
 def begin(build):
     os.close(claim_folder(build))
+    write_owner(build)
     build.stamps.write("prepare-env", {"the folder": str(build.layout.root)}, [], {}, 0)
     return build
 
