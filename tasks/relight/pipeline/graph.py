@@ -113,6 +113,9 @@ class Graph:
     def verifies_an_install(self) -> bool:
         return self.session.settings.using is not None
 
+    def is_named(self, task: str) -> bool:
+        return task in self._line.tasks
+
     def add(self, stage: Stage, task_dep: Sequence[str], file_dep: Mapping[str, FileDep]) -> Step:
         applies = stage.applies(self.build)
         self.steps[stage.name] = Step(

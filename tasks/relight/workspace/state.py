@@ -105,6 +105,13 @@ class ConfigureRun:
 
 
 @dataclass(frozen=True)
+class SmokeObjects:
+    """The objects that `smoke` compiled. Any other means that the compile itself has begun."""
+
+    objects: list[str]
+
+
+@dataclass(frozen=True)
 class LogOffset:
     offset: int
 
@@ -223,6 +230,10 @@ class State:
     @property
     def dead_outputs_removed(self) -> Stored[ConfigureRun]:
         return self._stored("dead-outputs-removed", ConfigureRun)
+
+    @property
+    def smoke_objects(self) -> Stored[SmokeObjects]:
+        return self._stored("smoke-objects", SmokeObjects)
 
     @property
     def object_log_start(self) -> Stored[LogOffset]:
