@@ -18,6 +18,8 @@ _DISPLAY_PCI_CLASS = "0x03"
 
 @dataclass(frozen=True)
 class MacGpu:
+    """A GPU as system_profiler lists it."""
+
     name: str
     vendor: str
     metal: str
@@ -25,7 +27,7 @@ class MacGpu:
 
     @property
     def mps_objection(self) -> str:
-        """Why torch would pass this GPU over; empty when it would take it."""
+        """Say why torch would not use this GPU; empty when it would."""
         if "intel" in f"{self.vendor} {self.name}".lower():
             return "is a low-power GPU"
         if not self.metal or "not supported" in self.metal.lower():
@@ -37,6 +39,8 @@ class MacGpu:
 
 @dataclass(frozen=True)
 class Card:
+    """An NVIDIA card as the CUDA driver reports it."""
+
     name: str
     architecture: str
     """Its compute capability, such as 6.1."""
@@ -71,10 +75,10 @@ def mac_gpus() -> list[MacGpu]:
 
 
 def cuda_driver(root: Path = Path("/")) -> CudaDriver | None:
-    """None when no driver is installed, or it gives no answer."""
+    """Ask the CUDA driver for its cards. Return None if it is missing or does not answer."""
     on_mac = machine.system() == "macos"
     library = root / "usr/local/cuda/lib/libcuda.dylib" if on_mac else "libcuda.so.1"
-    # Cards hidden in one shell and not in the next would change the architectures, and recompile.
+    # Ignore CUDA_VISIBLE_DEVICES: changing it would change the architectures, and recompile.
     env = {name: text for name, text in os.environ.items() if name != "CUDA_VISIBLE_DEVICES"}
     script = Path(__file__).with_name("ask_cuda_driver.py")
     command: process.Command = [sys.executable, "-IS", script, library]
@@ -86,7 +90,7 @@ def cuda_driver(root: Path = Path("/")) -> CudaDriver | None:
 
 
 def has_nvidia_card(root: Path = Path("/")) -> bool:
-    """With or without a driver."""
+    """Tell whether the machine has an NVIDIA card, even one without a driver."""
     if machine.system() == "macos":
         described = (f"{gpu.vendor} {gpu.name}".lower() for gpu in mac_gpus())
         return any("nvidia" in text or _NVIDIA_PCI_ID in text for text in described)

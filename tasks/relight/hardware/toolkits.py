@@ -19,17 +19,19 @@ _HEADER_FOLDERS = ("include", "include/*-linux-gnu")
 
 @dataclass(frozen=True)
 class Toolkit:
+    """An installed CUDA toolkit."""
+
     home: Path
     version: str
 
     @property
     def nvcc(self) -> Path:
-        """conda's link in targets/ does not find the compiler's profile."""
+        """Return the real nvcc. conda's link to it in targets/ cannot find nvcc.profile."""
         return self.prefixes[-1] / "bin/nvcc"
 
     @property
     def prefixes(self) -> list[Path]:
-        """conda keeps nvcc and cuDNN in the environment, two folders above its toolkit."""
+        """List the folders to search. conda keeps nvcc and cuDNN two folders above its toolkit."""
         is_condas = self.home.parent.name == "targets"
         return [self.home, self.home.parents[1]] if is_condas else [self.home]
 
@@ -42,7 +44,10 @@ class Cudnn:
 
 
 def toolkit_at(home: Path, env: Mapping[str, str]) -> Toolkit | None:
-    """Of a conda environment only targets/ is taken: the rest has its own Python and libstdc++."""
+    """Return the toolkit in a folder, if there is one.
+
+    In a conda environment only targets/ is used, as the rest has its own Python and libstdc++.
+    """
     below = home / "targets" / f"{platform.machine().replace('aarch64', 'sbsa')}-linux"
     if (home / "conda-meta").is_dir() and (below / "bin/nvcc").exists():
         home = below
@@ -54,7 +59,7 @@ def toolkit_at(home: Path, env: Mapping[str, str]) -> Toolkit | None:
 
 
 def installed_toolkits(env: Mapping[str, str], root: Path) -> list[Toolkit]:
-    """The one on PATH first. Links are followed, so that a toolkit always has the same path."""
+    """List the toolkits, the one on PATH first. Links are resolved, so each has one path."""
     homes = [home for pattern in _USUAL_HOMES for home in sorted(root.glob(pattern), reverse=True)]
     if nvcc := shutil.which("nvcc", path=env["PATH"]):
         homes.insert(0, Path(nvcc).resolve().parents[1])
@@ -63,7 +68,7 @@ def installed_toolkits(env: Mapping[str, str], root: Path) -> list[Toolkit]:
 
 
 def find_library(name: str, prefixes: Iterable[Path]) -> Path | None:
-    """The file that a linker would take: a dangling link or a lone libname.so.8 is none."""
+    """Find the file that a linker would use, which excludes dangling links and libname.so.8."""
     files = (
         folder / f"lib{name}{suffix}"
         for folder in _folders(prefixes, _LIBRARY_FOLDERS)

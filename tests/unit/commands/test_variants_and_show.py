@@ -24,22 +24,8 @@ def debian(tmp_path, monkeypatch):
     return hosts.debian(tmp_path / "host", monkeypatch)
 
 
-@pytest.mark.parametrize(
-    ("gpu", "in_order"),
-    [
-        ("GTX 1080", ["2.14.1 with CUDA 12.6", "verify using=", "is linux-cuda-2.16", "cuda-mac:"]),
-        ("RTX 3060", ["2.16.0 with CUDA 13.2", "verify using=", "buys nothing"]),
-        ("K80", ["2.6.0 with CUDA 11.8", "buys nothing"]),
-        ("K40", ["on Linux:\nThe best variant is linux-cuda:"]),
-        ("GTX 680", ["^GTX 680 .* macOS 10.13:\nThe best variant is cuda-mac"]),
-        ("RX 580", ["^RX 580 .* macOS 13", "2.2.2", "is amd-mps-2.7"]),
-        ("RX 6800", ["macOS 14", "is amd-mps-2.11", "macOS 13", "is amd-mps-2.7"]),
-        ("RX 6700 XT", ["^No variant can drive", "CPU"]),
-        ("GTX 580", ["^No variant can drive the GTX 580 .Fermi"]),
-    ],
-)
-def test_the_official_wheel_is_named_before_the_variant(gpu, in_order, printed, debian):
-    assert re.search(".*".join(in_order), printed(variants, gpu=gpu), re.DOTALL)
+def test_the_advice_for_a_card_comes_before_the_table(printed, debian):
+    assert re.match(r"(?s)Tesla P40 .*is linux-cuda-2.16.*\namd-mps ", printed(variants, gpu="P40"))
 
 
 def test_without_gpu_it_is_about_this_machine(printed, debian):

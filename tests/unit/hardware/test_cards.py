@@ -18,6 +18,18 @@ from relight.system.errors import UsageError
         ("GTX TITAN X", "GTX Titan X", "Maxwell", "5.2"),
         ("TITAN X (Pascal)", "Titan X Pascal", "Pascal", "6.1"),
         ("gt750m", "GT 750M", "Kepler", "3.0"),
+        ("Nvidia 820m", "GeForce 820M", "Fermi", "2.1"),
+        ("GeForce GTX 670M", "GTX 670M", "Fermi", "2.1"),
+        ("GTX 670MX", "GTX 670MX", "Kepler", "3.0"),
+        ("GeForce GTX 780M Mac Edition", "GTX 780M", "Kepler", "3.0"),
+        ("Quadro 2000M", "Quadro 2000M", "Fermi", "2.1"),
+        ("NVS 5400M", "Quadro NVS 5400M", "Fermi", "2.1"),
+        ("Quadro K610M", "Quadro K610M", "Kepler", "3.5"),
+        ("GT 940MX", "GeForce 940MX", "Maxwell", "5.0"),
+        ("EVGA GTX 2080", "RTX 2080", "Turing", "7.5"),
+        ("Quadro RTX A3000 Laptop GPU", "RTX A3000", "Ampere", "8.6"),
+        ("NVIDIA Corporation GF108 [GeForce GT 730] (rev a1)", "GT 730", "Fermi", "2.1"),
+        ("NVIDIA Corporation GK208B [GeForce GT 730] (rev a1)", "GT 730", "Kepler", "3.5"),
         ("sm_61", "sm_61", "Pascal", "6.1"),
         ("5.3", "sm_53", "Maxwell", "5.3"),
         ("RX 580", "RX 580", "Polaris", None),
@@ -44,6 +56,7 @@ def test_every_card_is_found_by_its_own_name():
         ("M4", '"Tesla M4" or "Apple M4"'),
         ("GTX 1081", "Did you mean GTX 1080"),
         ("Radeon 1080", "is not known"),
+        ("GeForce 600", "is not known"),
         ("GeForce", "gpu=6.1"),
         ("4.0", "is not known"),
     ],
@@ -52,3 +65,8 @@ def test_a_name_that_is_unknown_or_ambiguous(typed, told):
     with pytest.raises(UsageError) as caught:
         find_card(typed)
     assert told in str(caught.value)
+
+
+def test_only_a_name_with_several_chips_has_a_warning():
+    assert "for GF108, give gpu=2.1" in find_card("GT 730").warning
+    assert find_card("GK208B [GeForce GT 730]").warning == find_card("GTX 1080").warning == ""
