@@ -17,14 +17,25 @@ if __name__ == "__main__":
     from relight.cli import main
 
     main()
+elif "relight.cli" not in sys.modules:  # Loaded by plain doit.
+    from doit import get_initial_workdir
 
-from collections.abc import Callable, Iterator, Mapping
+    from relight.system.invocation import hand_over_unless_installed
+
+    hand_over_unless_installed(Path(__file__).resolve().parent, get_initial_workdir())
+
+    from relight.cli import answer_if_help
+
+    answer_if_help(sys.argv[1:])
+
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from relight.commands import COMMANDS
+from relight.commands import COMMANDS, run_command
 from relight.inputs.source.patches import patch_sha256
-from relight.pipeline.graph import Action, Graph
+from relight.pipeline.adapter import Action, StageTask
+from relight.pipeline.graph import FileDeps, Graph
 from relight.stages.apply_patches import ApplyPatches
 from relight.stages.base import Stage
 from relight.stages.bdist_wheel import BdistWheel
@@ -39,20 +50,32 @@ from relight.stages.step import FileDep
 from relight.stages.sync_submodules import SyncSubmodules
 from relight.stages.toolchain import FetchToolchain
 from relight.stages.verify import Verify
+from relight.workspace.build import Build
 from relight.workspace.facts import wheel_stage
 
-Task = dict[str, Any]
+Task = dict[str, Any] | StageTask
 graph = Graph.current
 
 DOIT_CONFIG = {
     "default_tasks": ["verify"],
-    "reporter": "error-only",  # The stages speak for themselves.
+    "reporter": "error-only",  # The stages print their own progress.
     "verbosity": 2,
     "num_process": 0,
-    # Until the tasks are loaded; then the stamps take over. See commands/backend.py.
+    # Until the tasks are loaded; then the stamps take over. See pipeline/adapter.py.
     "backend": "json",
     "dep_file": "",
 }
+
+
+def task_commands() -> Iterator[Task]:
+    """The commands that are no stage"""
+    for name, command in COMMANDS.items():
+        action = graph().add_command(name, partial(run_command, name))
+        yield {**uncaptured(action), "basename": name, "doc": command.summary}
+    if graph().session.settings.using:
+        of_an_install = partial(run_command, "verify", function="verify_existing")
+        action = graph().add_command("verify", of_an_install)
+        yield {**uncaptured(action), "basename": "verify", "doc": Verify.doc}
 
 
 def task__lock() -> Task:
@@ -78,99 +101,111 @@ def task_fetch_source() -> Task:
 
 
 def task_sync_submodules() -> Task:
-    file_dep = {"the fetched source": stamp("fetch-source")}
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        return {"the fetched source": stamp(build, "fetch-source")}
+
     return stage(SyncSubmodules(), task_dep=["fetch-source"], file_dep=file_dep)
 
 
 def task_apply_patches() -> Task:
-    file_dep = {"the submodules": stamp("sync-submodules")}
-    for name, project in graph().build.variant.projects.items():
-        for number, path in enumerate(project.patches, 1):
-            file_dep[f"{name}'s patch {number}, {path.name},"] = patch(path)
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        return {"the submodules": stamp(build, "sync-submodules")} | {
+            f"{name}'s patch {number}, {path.name},": patch(path)
+            for name, project in build.variant.projects.items()
+            for number, path in enumerate(project.patches, 1)
+        }
+
     return stage(ApplyPatches(), task_dep=["sync-submodules"], file_dep=file_dep)
 
 
 def task_configure_cmake() -> Task:
-    file_dep = {"the environment": stamp("prepare-env"), "torch's source": patched("torch")}
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        environment = stamp(build, "prepare-env")
+        return {"the environment": environment, "torch's source": patched(build, "torch")}
+
     return stage(ConfigureCMake(), task_dep=["prepare-env", "apply-patches"], file_dep=file_dep)
 
 
 def task_compile() -> Task:
-    file_dep = {"the configuration": stamp("configure-cmake")}
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        return {"the configuration": stamp(build, "configure-cmake")}
+
     return stage(Compile(), task_dep=["configure-cmake"], file_dep=file_dep)
 
 
 def task_bdist_wheel() -> Task:
-    file_dep = {"the compiled torch": stamp("compile")}
-    if graph().build.variant.torch.wheel:  # Then the two stages before have nothing to do.
-        file_dep = {"the environment": stamp("prepare-env")}
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        if build.variant.torch.wheel:  # Then the stages before have nothing to do.
+            return {"the environment": stamp(build, "prepare-env")}
+        return {"the compiled torch": stamp(build, "compile")}
+
     return stage(BdistWheel(), task_dep=["compile"], file_dep=file_dep)
 
 
 def task_companions() -> Iterator[Task]:
-    for name in companions_of(graph().build):
-        file_dep = {"torch's wheel": wheel("torch")}
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        return {"torch's wheel": wheel(build, "torch")}
+
+    for name in companions_of(graph().build_if_needed):
         yield stage(Companion(name), task_dep=["bdist_wheel"], file_dep=file_dep)
 
 
-def task_verify() -> Task:
-    if graph().verifies_an_install:
-        return {**uncaptured(graph().command("verify", "verify_existing")), "doc": Verify.doc}
-    projects = graph().build.variant.projects
-    file_dep = {f"{name} wheel": wheel(name) for name in projects}
-    last = HandOver() if graph().build.target.is_cross else Verify()
-    return stage(last, task_dep=[*map(wheel_stage, projects)], file_dep=file_dep)
+def task_last_stage() -> Iterator[Task]:
+    def file_dep(build: Build) -> dict[str, FileDep]:
+        return {f"{name} wheel": wheel(build, name) for name in build.variant.projects}
+
+    if not graph().session.settings.using:
+        build = graph().build_if_needed
+        last = HandOver() if build and build.target.is_cross else Verify()
+        projects = build.variant.projects if build else ["torch"]
+        yield stage(last, task_dep=[*map(wheel_stage, projects)], file_dep=file_dep)
 
 
-def task_the_rest() -> Iterator[Task]:
-    """The cleaners, and the commands that are no stage"""
+def task_cleaners() -> Iterator[Task]:
     yield {"basename": "clean", "name": None, "doc": "clean:<stage> or clean:all"}
-    for name, step in graph().steps.items():
-        yield cleaner(name, partial(graph().clean, step), f"Remove the outputs of {name}")
-    yield cleaner("all", graph().clean_all, "Remove the wheels and all else but your own work")
-    for name, doc in COMMANDS.items():
-        yield {**uncaptured(graph().command(name)), "basename": name, "doc": doc}
-    graph().complete()
+    for name in graph().stages:
+        yield cleaner(name, partial(graph().clean, name), f"Remove what {name} made")
+    yield cleaner("all", graph().clean_all, "Remove everything but your own work")
+    graph().complete(["clean", "clean:all", *(f"clean:{name}" for name in graph().stages)])
 
 
-def stage(it: Stage, task_dep: list[str], file_dep: Mapping[str, FileDep] = {}) -> Task:
+def stage(it: Stage, task_dep: list[str], file_dep: FileDeps = lambda _: {}) -> Task:
     step = graph().add(it, task_dep, file_dep)
-    clean = graph().action(partial(graph().clean, step), shown_as=f"clean:{it.name}")
-    return {
+    if step is None:  # With no build, the task is only there to be listed.
+        return StageTask(it.name, None, doc=it.doc, task_dep=task_dep)
+    clean = graph().action(partial(graph().clean, it.name), shown_as=f"clean:{it.name}")
+    return StageTask(
+        it.name,
         **uncaptured(graph().action(partial(graph().run, step))),
-        "basename": it.name,
-        "doc": it.doc,
-        "task_dep": task_dep,
-        "file_dep": [each.path for each in step.file_dep.values()],
-        "targets": [step.build.stamps.path(it.name)] if step.applies else [],
-        "uptodate": [graph().is_up_to_date(step)],
-        "clean": [clean] if graph().is_cleaned_by_doit(step) else [],
-    }
+        doc=it.doc,
+        task_dep=task_dep,
+        file_dep=[each.path for each in step.file_dep.values()],
+        targets=[step.build.stamps.path(it.name)] if step.applies else [],
+        uptodate=[graph().is_up_to_date(step)],
+        clean=[clean] if graph().is_cleaned_by_doit(step) else [],
+    )
 
 
 def cleaner(name: str, work: Callable[[], None], doc: str) -> Task:
     return {**uncaptured(graph().action(work)), "basename": "clean", "name": name, "doc": doc}
 
 
-def uncaptured(action: Action) -> Task:
+def uncaptured(action: Action) -> dict[str, Any]:
     return {"actions": [action], "io": {"capture": False}}
 
 
-def stamp(name: str) -> FileDep:
+def stamp(build: Build, name: str) -> FileDep:
     """Changes each time that the stage runs."""
-    stamps = graph().build.stamps
-    return FileDep(stamps.path(name), partial(stamps.run_of, name))
+    return FileDep(build.stamps.path(name), partial(build.stamps.run_of, name))
 
 
-def patched(project: str) -> FileDep:
+def patched(build: Build, project: str) -> FileDep:
     """Changes only with the patched source."""
-    build = graph().build
     return FileDep(build.stamps.path("apply-patches"), lambda: build.facts.patched(project).tree)
 
 
-def wheel(project: str) -> FileDep:
+def wheel(build: Build, project: str) -> FileDep:
     """Changes only with the wheel's bytes."""
-    build = graph().build
     path = build.stamps.path(wheel_stage(project))
     return FileDep(path, lambda: build.facts.wheel(project).sha256)
 

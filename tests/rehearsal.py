@@ -83,7 +83,7 @@ class Demo:
         assert process.returncode in (code if isinstance(code, tuple) else (code,)), output
         # An indented one is quoted from the log of a tool that failed.
         assert "\nTraceback (most recent call last)" not in "\n" + output, output
-        assert "a fault of its own" not in output, output
+        assert "Internal error" not in output, output
         return output
 
     def write_variant(self, text="", name="demo"):

@@ -17,7 +17,7 @@ import other_machines
 import reruns
 import run_time
 from relight.pipeline.display import Display
-from relight.pipeline.failure import ending_in_words
+from relight.pipeline.failure import exit_on_error
 from relight.pipeline.session import Session
 from relight.system import signals
 from relight.system.errors import UsageError, did_you_mean
@@ -51,5 +51,5 @@ def main(words: list[str]) -> None:
 
 
 signals.install()
-with ending_in_words(Display()):
+with exit_on_error(Display()):
     main(sys.argv[1:])

@@ -9,17 +9,6 @@ from relight import __version__
 from relight.system import signals
 from relight.system.errors import RelightError
 
-_HELP = """\
-Usage: {program} [TASK ...] [name=value ...]
-
-  {program} variant=demo        build a variant and verify it
-  {program} variants            what can be built here
-  {program} status              what is done, and what would run again
-  {program} list --all          every task
-
-Variables, each also as RELIGHT_<NAME>: {variables}
-Exit codes: 0 done, 1 failed, 3 bad usage, 75 deadline reached, 130 interrupted"""
-
 _SKIPPED_AFTER_A_FAILURE = 2
 
 
@@ -29,19 +18,40 @@ def main() -> None:
     if "--version" in words:
         print(f"relight {__version__}")
         return
-    if {"-h", "--help"} & set(words) or words == ["help"]:
-        from relight.variant.settings import NAMES
-
-        program = "./doit" if sys.argv[0].endswith("dodo.py") else "relight"
-        print(_HELP.format(program=program, variables=", ".join(NAMES)))
-        return
     # Collecting while these load, and again at exit, is a fifth of a build with nothing to do.
     gc.disable()
-    from relight.pipeline import graph
+    from relight.pipeline import adapter, graph
 
+    words = answer_if_help(words)
     graph.Graph.current()  # Refuses a bad command line, even one for which doit loads no task.
-    graph.definitions()
+    dodo = graph.dodo()
     gc.freeze()
     gc.enable()
-    code = graph.run_doit(words)
+    code = adapter.run(dodo, words)
     sys.exit(RelightError.exit_code if code == _SKIPPED_AFTER_A_FAILURE else code)
+
+
+def answer_if_help(words: list[str]) -> list[str]:
+    """Print help and exit, if it was asked for. Otherwise return the words for doit to run."""
+    from relight.pipeline.adapter import DOIT_COMMANDS
+
+    asks = words[:1] == ["help"] or not {"-h", "--help"}.isdisjoint(words)
+    if not asks and words != ["list"]:
+        return words
+    topics = [word for word in words if word != "help" and word[:1] != "-" and "=" not in word]
+    if asks and topics and topics[0] in (*DOIT_COMMANDS, "task"):
+        sys.argv[1:] = ["help", topics[0]]
+        return sys.argv[1:]
+
+    from relight.commands import help
+    from relight.pipeline.display import Display
+    from relight.pipeline.failure import exit_on_error
+
+    with exit_on_error(Display()):
+        if not asks:
+            help.print_tasks()
+        elif topics:
+            help.print_task(topics[0])
+        else:
+            help.print_overview()
+    sys.exit(0)

@@ -1,13 +1,18 @@
 """The graph is doit's: each of its commands and options works, or is refused with the reason."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
+import doit
 import pytest
 
 from rehearsal import COMPILED_WHILE_PACKING, LAST_WHEEL, RELIGHT
+from relight.commands import help
 from relight.system import locking
+from relight.variant.settings import NAMES
 from support import CHECKOUT
 
 PLAIN_DOIT = (sys.executable, "-m", "doit", "-f", str(CHECKOUT / "dodo.py"))
@@ -46,7 +51,10 @@ def test_continue_goes_on_past_a_failure_and_forgets_no_wheel(demo):
     output = demo.run("--continue", code=1)
     assert "fetch-source failed" in output
     assert (demo.root / "stamps/prepare-env.json").exists()
-    assert (demo.root / "stamps/apply-patches.json").exists()
+    assert demo.wheels() == demo.clean_wheels
+    demo.write_variant()
+    demo.run(LAST_WHEEL)
+    assert demo.wheels() == demo.clean_wheels
 
 
 def test_always_runs_everything_and_compiles_nothing_again(demo):
@@ -59,6 +67,7 @@ def test_always_runs_everything_and_compiles_nothing_again(demo):
 def test_the_options_of_clean_and_forget(demo):
     assert "clean:compile" in demo.run("clean", "--dry-run", "compile")
     assert "up to date" in demo.run(LAST_WHEEL)
+    assert "executing" not in demo.run("clean", "verify")
     demo.run("forget", "--all")
     assert list(demo.root.glob("stamps/*")) == []
 
@@ -96,6 +105,61 @@ def test_doits_other_commands(tmp_path, words, code, said):
     done = subprocess.run([*RELIGHT, *words.split()], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == code
     assert said in done.stdout + done.stderr
+
+
+def said(*words, code=0, program=RELIGHT, cwd=None):
+    done = subprocess.run([*program, *words], capture_output=True, text=True, cwd=cwd)
+    assert done.returncode == code, done.stderr
+    return done.stdout + done.stderr
+
+
+def test_help_explains_every_variable_and_lists_every_task_in_a_group():
+    overview = said("help")
+    assert set(help.VARIABLES) == set(NAMES)
+    for name in NAMES:
+        assert re.search(rf"(?m)^  {name}=\S+ +\w+", overview)
+    grouped = said("list")
+    assert grouped in overview
+    for task in said("list", "--quiet").split():
+        assert re.search(rf"(?m)^  {task} ", grouped)
+
+
+@pytest.mark.parametrize("words", ["help port", "port --help", "port script=a.py -h"])
+def test_a_commands_help_has_its_own_variables(words):
+    text = said(*words.split())
+    assert ("script=FILE" in text, "write=1" in text, "jobs=" in text) == (True, True, False)
+
+
+def test_with_no_variant_and_no_earlier_build_it_recommends_and_stops(tmp_path):
+    text = said("offline=1", f"artifacts={tmp_path}", "gpu=GTX 1080", code=3)
+    assert "linux-cuda" in text
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_command_that_builds_nothing_loads_no_variant(tmp_path):
+    (tmp_path / "build.log").write_text(
+        "c++: fatal error: Killed signal terminated program cc1plus"
+    )
+    script = (
+        "from relight.variant import loading\n"
+        "loading.merged_files = None\n"
+        "from relight.cli import main\n"
+        "main()"
+    )
+    program = [sys.executable, "-c", f"import sys; sys.path[:0] = ['{CHECKOUT}/tasks']\n{script}"]
+    assert "memory" in said("diagnose", "log=build.log", program=program, cwd=tmp_path)
+
+
+def test_plain_doit_without_our_requirements_hands_over_and_hints_say_doit(tmp_path):
+    subprocess.check_call([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"])
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    for path in Path(doit.__file__).parents[1].glob("doit*"):
+        (site / path.name).symlink_to(path)
+    plain = [tmp_path / "env/bin/python", *PLAIN_DOIT[1:]]
+    words = ["status", "variant=demo", "artifacts=here"]
+    assert str(tmp_path / "here/demo") in said(*words, program=plain, cwd=tmp_path)
+    assert "`doit help run`" in said("--nonsense", "compile", program=RELIGHT, code=3)
+    assert "`./doit help run`" in said("--nonsense", program=["./doit"], cwd=CHECKOUT, code=3)
 
 
 @pytest.mark.parametrize("words", ["variants", "--help", "list"])

@@ -72,7 +72,9 @@ def test_every_task_variable_and_variant_still_answers(released, tmp_path):
         return subprocess.check_output([*program, *words], text=True, cwd=tmp_path)
 
     def offered(program):
-        variables = re.search(r"RELIGHT_<NAME>: (.*)", said(program, "--help"))[1].split(", ")
+        text = said(program, "--help")
+        listed = re.search(r"RELIGHT_<NAME>: (.+)", text)
+        variables = listed[1].split(", ") if listed else re.findall(r"(?m)^  (\w+)=", text)
         return {*said(program, "list", "--all", "--quiet").split(), *(f"{v}=" for v in variables)}
 
     assert offered(released) <= offered(RELIGHT)

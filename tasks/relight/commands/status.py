@@ -43,7 +43,7 @@ def run(session: Session) -> None:
         session.display.say(f"Process {builder} is working on it now.")
     session.console.print(table)
     for name in (name for name in steps if name not in unfinished):
-        for text in steps[name].stage.reminders(build):
+        for text in steps[name].stage.warnings(build):
             session.display.warn(text)
     for wheel in sorted(build.layout.wheels.glob("*.whl")):
         session.display.say(str(wheel))

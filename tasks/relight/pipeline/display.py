@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from relight.system.errors import RelightError
+from relight.system.invocation import with_program_name
 from relight.system.job import Progress
 from relight.system.text import duration, printable
 
@@ -57,15 +58,20 @@ class Display:
     def say(self, text: str, style: str = "") -> None:
         with contextlib.suppress(OSError):  # Its disk may be full, and the build's another.
             if self._live:
-                self.console.print(printable(text), style=style, soft_wrap=True)
+                self.console.print(_shown(text), style=style, soft_wrap=True)
             else:
-                print(printable(text), flush=True)
+                print(_shown(text), flush=True)
 
     def note(self, text: str) -> None:
         self.say(self._indented(text))
 
     def warn(self, text: str) -> None:
         self.say(self._indented(f"Warning: {text}"), "yellow")
+
+    def warn_aside(self, text: str) -> None:
+        """Warn on stderr, for a command whose output may be saved to a file."""
+        with contextlib.suppress(OSError):
+            print(_shown(f"Warning: {text}"), file=sys.stderr, flush=True)
 
     def progress(self, progress: Progress) -> None:
         if self._work:
@@ -76,7 +82,7 @@ class Display:
 
     def fail(self, error: RelightError) -> None:
         with contextlib.suppress(OSError):
-            print(printable(str(error)), file=sys.stderr, flush=True)
+            print(_shown(str(error)), file=sys.stderr, flush=True)
 
     @contextlib.contextmanager
     def working_on(self, title: str) -> Iterator[None]:
@@ -123,6 +129,10 @@ class Display:
         finally:
             with contextlib.suppress(OSError):
                 live.stop()
+
+
+def _shown(text: str) -> str:
+    return with_program_name(printable(text))
 
 
 def _panel(work: _Work) -> RenderableType:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from relight.pipeline.freshness import refuse_stale_wheels
 from relight.pipeline.session import Session
 from relight.release.verified import Verified, verified_builds
 from relight.system import files
@@ -25,6 +26,12 @@ def destination(session: Session, command: str) -> Path:
 
 def builds_to_hand_out(session: Session) -> list[Verified]:
     """Every build that has wheels, unless variant= or python= names one."""
+    builds = _named_builds(session)
+    refuse_stale_wheels(session, [build.layout.root for build in builds])
+    return builds
+
+
+def _named_builds(session: Session) -> list[Verified]:
     settings = session.settings
     if settings.wheels:
         parent = Layout(settings.wheels.parent)

@@ -30,11 +30,11 @@ class ApplyPatches(Stage):
             for name, it in build.projects.items()
         }
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         lost = {name: edits_of(build, name).lost for name in build.projects}
         return [f"src/{name}/{paths[0]} is missing" for name, paths in lost.items() if paths]
 
-    def reminders(self, build: Build) -> list[str]:
+    def warnings(self, build: Build) -> list[str]:
         return [
             f"{patch} is not in src/{name}: your edits or git have undone it. "
             "`doit clean:apply-patches` has it applied again."

@@ -21,13 +21,19 @@ class Result:
 
 
 class Stage(ABC):
-    """`inputs` and `damage` run on every no-op build: import heavy modules inside `run`."""
+    """One stage of a build.
+
+    `inputs` and `stale_reasons` run even when there is nothing to do, so import heavy modules
+    inside `run`.
+    """
 
     name: str
     doc: str
     wheel_of: str = ""
     """The project whose wheel it makes."""
     if_it_does_not_apply: str = ""
+    shapes_wheels: bool = True
+    """False for a stage that only checks: the wheels are current even when it is not done."""
 
     def applies(self, build: Build) -> bool:
         return True
@@ -39,11 +45,11 @@ class Stage(ABC):
         """
         return {}
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         """Reasons to run again that the declared outputs cannot show."""
         return []
 
-    def reminders(self, build: Build) -> list[str]:
+    def warnings(self, build: Build) -> list[str]:
         """What the user is told on every run, even when the stage is done."""
         return []
 

@@ -28,7 +28,7 @@ class BdistWheel(Stage):
             }
         return {"torch's patches": files.digest(build.facts.patched("torch").patches)}
 
-    def reminders(self, build: Build) -> list[str]:
+    def warnings(self, build: Build) -> list[str]:
         return cuda.still_to_run(build) + [
             f"wheels/ still holds a {project} that the variant no longer lists. "
             f"`doit clean:{wheel_stage(project)}` removes it."

@@ -74,12 +74,10 @@ class Companion(Stage):
         return {**flags, **({"the compiler": tools} if tools else {})}
 
 
-def companions_of(build: Build) -> list[str]:
-    """Each has a task: the usual ones, the variant's, and any that it has dropped."""
-    names = dict.fromkeys(
-        [*COMPANIONS, *build.variant.projects, *build.layout.state.packed_projects()]
-    )
-    return [name for name in names if name != "torch"]
+def companions_of(build: Build | None) -> list[str]:
+    """Name the companions that have a task: the usual, the variant's, and any that it dropped."""
+    own = [*build.variant.projects, *build.layout.state.packed_projects()] if build else []
+    return [name for name in dict.fromkeys([*COMPANIONS, *own]) if name != "torch"]
 
 
 def _unpacked_torch(build: Build, job: Job) -> Path:

@@ -26,15 +26,15 @@ class Compile(Stage):
     def inputs(self, build: Build) -> Inputs:
         return edits_input(build, "torch")
 
-    def reminders(self, build: Build) -> list[str]:
-        warnings = mangling.warnings(build)
+    def warnings(self, build: Build) -> list[str]:
+        found = mangling.warnings(build)
         if outdated := kept_config.outdated(build.variant, list(build.toolchain.parts)):
-            warnings.append(
+            found.append(
                 f"This folder keeps the toolchain and tuning that its compile began with, although "
                 f"config/{outdated[0]} has changed. `doit clean:compile` takes today's, and costs "
                 "a whole compile."
             )
-        return warnings
+        return found
 
     def run(self, build: Build, job: Job) -> Result:
         from relight.compiler import ninja, object_log, repair

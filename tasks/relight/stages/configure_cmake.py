@@ -41,7 +41,7 @@ class ConfigureCMake(Stage):
             "what is expected": files.digest([expected, variant.blas, variant.openmp]),
         }
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         # Not declared outputs, because ninja may regenerate them.
         paths = [*(build.layout.build / name for name in _OUTPUTS), build.layout.tools / INPUTS]
         return [

@@ -35,14 +35,14 @@ class FetchSource(Stage):
                 inputs["sources"] = recipe_digest(recipe_of(build))
         return inputs
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         return [
             f"src/{name} is not a repository"
             for name in build.projects
             if not (build.layout.source(name) / ".git" / "HEAD").is_file()
         ]
 
-    def reminders(self, build: Build) -> list[str]:
+    def warnings(self, build: Build) -> list[str]:
         return [
             f"{name}'s {project.ref} is not pinned, and may have moved on from "
             f"{source.commit[:12]}. `doit forget fetch-source` asks again; `doit lock` pins it."

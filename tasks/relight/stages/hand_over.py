@@ -14,12 +14,13 @@ from relight.workspace.stamps import Inputs
 
 class HandOver(Stage):
     name = "verify"
+    shapes_wheels = False
     doc = "Say how to check the wheels on the machine that they are for"
 
     def inputs(self, build: Build) -> Inputs:
         return {"target": build.target.name}
 
-    def reminders(self, build: Build) -> list[str]:
+    def warnings(self, build: Build) -> list[str]:
         path = build.variant.path
         variant = path.stem if path.parent == VARIANTS else shlex.quote(path.name)
         return [

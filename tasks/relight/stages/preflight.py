@@ -41,7 +41,7 @@ class Preflight(Stage):
             inputs["target"] = f"{build.target.name} {build.target.min_os}".strip()
         return inputs
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         return [] if build.toolchain else changed_compilers(build)
 
     def run(self, build: Build, job: Job) -> Result:

@@ -28,7 +28,7 @@ class PrepareEnv(Stage):
             **library_inputs(build),
         }
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         return [] if build.layout.python.exists() else ["the environment's Python is gone"]
 
     def run(self, build: Build, job: Job) -> Result:

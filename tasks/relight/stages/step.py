@@ -108,5 +108,5 @@ class Step:
         if changed := changed_inputs(stamp.inputs, inputs):
             others = [reason for name, reason in changed.items() if name not in self.file_dep]
             return list(changed.values()), others
-        damage = stamps.altered_outputs(stamp) or self.stage.damage(self.build)
-        return damage, damage
+        reasons = stamps.altered_outputs(stamp) or self.stage.stale_reasons(self.build)
+        return reasons, reasons

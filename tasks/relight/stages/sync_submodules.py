@@ -17,7 +17,7 @@ class SyncSubmodules(Stage):
         projects = build.projects.items()
         return {f"{name}.submodules": files.digest(each.submodules) for name, each in projects}
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         return [
             f"src/{name}/{path} is not a repository"
             for name in build.projects

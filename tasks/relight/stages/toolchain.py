@@ -31,7 +31,7 @@ class FetchToolchain(Stage):
             "the folder": str(build.layout.root),
         }
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         return (
             changed_compilers(build) if toolchain.is_intact(build) else ["toolchain/ was altered"]
         )

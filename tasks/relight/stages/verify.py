@@ -14,6 +14,7 @@ from relight.workspace.stamps import Inputs
 
 class Verify(Stage):
     name = "verify"
+    shapes_wheels = False
     doc = "Check the wheels on the device, from a clean install (or using=PYTHON)"
 
     def inputs(self, build: Build) -> Inputs:
@@ -30,7 +31,7 @@ class Verify(Stage):
         inputs["probes"] = files.digest([_content(path) for path in (*suite, *variant.probes)])
         return inputs
 
-    def damage(self, build: Build) -> list[str]:
+    def stale_reasons(self, build: Build) -> list[str]:
         # Not a declared output, because `bench` adds to it.
         return [] if build.layout.report.is_file() else ["report.html is missing"]
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+from itertools import islice
 
 _USER_INFO = re.compile(
     # People leave '/', '@' and quotes in a password unescaped; `host:8080/` is no password.
@@ -34,6 +36,12 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60}h{minutes % 60:02}m"
     return f"{minutes}m{whole_seconds:02}s" if minutes else f"{whole_seconds}s"
+
+
+def some_of(names: Collection[object], most: int = 3, separator: str = ", ") -> str:
+    """List the first few, as in "a, b, c and 2 more"."""
+    shown = separator.join(map(str, islice(names, most)))
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -68,6 +68,10 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
         # Not resolved: a venv's python is a link that must not be followed.
         return str(cwd / expanded(text)) if "/" in text or os.path.isdir(cwd / text) else text
 
+    def environment(text: str) -> str:
+        # It may be a folder that is still to be made.
+        return program(text) if text.startswith(("python", "pypy")) else str(cwd / expanded(text))
+
     def cache(text: str) -> Path | None:
         switch = SWITCH_WORDS.get(text.lower())
         if switch is None:
@@ -91,7 +95,7 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
         "cpu": str,
         "depth": lambda text: _matching("default|full", "default or full")(text.lower()),
         "using": program,
-        "into": program,
+        "into": environment,
     }
     values: dict[str, Any] = {
         "artifacts": ((CHECKOUT or cwd) / "artifacts").resolve(),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,10 @@ from relight.system import files, locking
 from relight.system.errors import RelightError, UsageError
 from relight.system.job import Screen
 from relight.variant.loading import VARIANTS, load_variant, variant_files
-from relight.variant.schema import Variant
 from relight.variant.settings import Settings, names_a_file
 from relight.workspace.build import Build
 from relight.workspace.layout import Layout
+from relight.workspace.stamps import Stamps
 
 _LAST_BUILT = "last-built.json"
 _SECONDS_TO_WIND_DOWN = 15
@@ -40,9 +41,13 @@ def _asked_for(settings: Settings, screen: Screen) -> Build:
         build = Build(load_variant(_located(last["variant"], settings.artifacts)), settings)
         screen.note(f"Using {build.name}, the variant last built here.")
         return build
-    build = Build(_fitting_variant(), settings)
-    screen.note(f"Using {build.name}, the variant that fits this machine.")
-    return build
+    from relight.hardware.advice import recommendation
+
+    screen.note(recommendation(settings.gpu))
+    raise UsageError(
+        "No variant was named, and none has been built here.",
+        fix="Choose one with variant=NAME. `doit variants` lists them.",
+    )
 
 
 def _as_first_spelled(build: Build) -> Build:
@@ -51,15 +56,34 @@ def _as_first_spelled(build: Build) -> Build:
     owner = _owner_of(build)
     if owner and owner.name != variant.path.name and _is_same(owner, variant.path):
         variant = load_variant(owner)
-    stamp = build.stamps.read("prepare-env")
-    configured = build.layout.state.configured_in.read()
-    recorded = stamp.inputs.get("the folder") if stamp else configured and configured.folder
-    first = Path(str(recorded or build.layout.root))
+    first = _built_in(build.layout)
     # A link that was left in the old place is a move all the same: compilers see through it.
     if _is_same(first, build.layout.root) and os.path.realpath(first) == str(first):
         settings = replace(settings, artifacts=first.parent)
     respelled = Build(variant, settings)
     return respelled if _is_same(respelled.layout.root, build.layout.root) else build
+
+
+def settings_of(layout: Layout, settings: Settings) -> Settings | None:
+    """Return settings that name the build in this folder, or None if its variant file is gone."""
+    artifacts = layout.root.parent
+    owner = files.read_json(layout.owner) or {}
+    located = _located(str(owner.get("variant")), artifacts)
+    if not (os.path.isfile(located) or located in variant_files()):
+        return None
+    suffix = re.search(r"-py(3\.\d+)$", layout.root.name)
+    return replace(settings, artifacts=artifacts, variant=located, python=suffix and suffix[1])
+
+
+def is_where_it_was_built(layout: Layout) -> bool:
+    return _is_same(_built_in(layout), layout.root)
+
+
+def _built_in(layout: Layout) -> Path:
+    stamp = Stamps(layout).read("prepare-env")
+    configured = layout.state.configured_in.read()
+    recorded = stamp.inputs.get("the folder") if stamp else configured and configured.folder
+    return Path(recorded or layout.root)
 
 
 def remember(build: Build) -> None:
@@ -106,24 +130,6 @@ def write_owner(build: Build) -> None:
 def builder_of(build: Build) -> str:
     """The pid of the run that holds the build's folder; empty when none does."""
     return locking.holder(build.layout.root / "lock")
-
-
-def _fitting_variant() -> Variant:
-    from relight.hardware.fit import best_fit
-
-    candidates = []
-    for path in variant_files().values():
-        try:
-            candidates.append(load_variant(path))
-        except UsageError:
-            continue  # One broken variant must not stop the others; `variants` reports it.
-    variant = best_fit(candidates)
-    if variant is None:
-        raise UsageError(
-            "No variant fits this machine by itself.",
-            fix="Choose one with variant=NAME; `doit variants` lists them.",
-        )
-    return variant
 
 
 def _identity(build: Build) -> str:
