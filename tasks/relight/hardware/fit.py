@@ -42,10 +42,3 @@ def wrong_release(variant: Variant) -> str:
     if newest and not versions.at_most(release, newest):
         return f"needs macOS {newest} or older"
     return ""
-
-
-def best_fit(candidates: list[Variant]) -> Variant | None:
-    import importlib
-
-    fitting = importlib.import_module("relight.hardware.advice").for_this_machine()
-    return next((each for each in candidates if fitting and each.name == fitting[0].variant), None)
