@@ -32,12 +32,16 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write(path: Path, content: str | bytes, *, executable: bool = False) -> None:
-    """Replace `path` whole. Equal content keeps its mtime, which ninja goes by."""
+    """Replace `path` whole, keeping its mode. Equal content keeps its mtime, for ninja."""
     data = content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
     if path.is_file() and path.read_bytes() == data:
         return
     with replacing(path) as scratch:
+        if path.is_file():  # First, so that a private file's text is never readable by others.
+            scratch.touch(0o600)
         scratch.write_bytes(data)
+        if path.is_file():
+            shutil.copymode(path, scratch)
         if executable:
             scratch.chmod(0o755)
 

@@ -92,7 +92,9 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
         "hosts": lambda text: " ".join(text.replace(",", " ").split()),
         "mirror": lambda text: Mirror.parse(text, cwd),
         "gpu": str,
-        "cpu": str,
+        "cpu": lambda text: _matching(
+            "baseline|avx2|avx512|all|native", "baseline, avx2, avx512, all or native"
+        )(text.lower().replace("-", "")),
         "depth": lambda text: _matching("default|full", "default or full")(text.lower()),
         "using": program,
         "into": environment,
