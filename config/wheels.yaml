@@ -19,6 +19,10 @@ linux:
   folders: [/usr/local/lib, /usr/lib64, /usr/lib, /lib64, /lib]
   vendor_folders: [/usr/local/cuda/lib64]
 
+# The newest symbol versions that a manylinux tag allows besides glibc's, as auditwheel has them.
+manylinux:
+  2.28: {GLIBCXX: 3.4.24, CXXABI: 1.3.11, GCC: 7.0.0, ZLIB: 1.2.9}
+
 macos:
   system: [/usr/lib/*, /System/Library/*]
   folders: [/usr/local/lib]

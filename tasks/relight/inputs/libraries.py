@@ -20,7 +20,7 @@ from relight.workspace.stamps import Inputs
 from relight.workspace.state import BuiltLibraries
 
 _TOOLCHAIN_FLAGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "MACOSX_DEPLOYMENT_TARGET")
-_LICENCES = ("LICENSE*", "COPYING*", "usr/share/doc/*/copyright")
+_LICENCES = ("LICENSE*", "COPYING*", "usr/share/doc/*/copyright", "info/licenses/*")
 _ALWAYS = {
     "CMAKE_BUILD_TYPE": "Release",
     "CMAKE_INSTALL_LIBDIR:PATH": "lib",  # Untyped, libjpeg-turbo takes it from the current folder.
@@ -45,7 +45,7 @@ class Library(Model):
     license: str = ""
     archives: tuple[Part, ...]
     cmake: dict[str, str] | None = None
-    """Without it, the archives are Debian packages that only need unpacking."""
+    """Without it, the archives are Debian or conda packages that only need unpacking."""
     source_dir: str = ""
     """Where the top CMakeLists.txt is, among the archives' folders. By default in the first."""
 
@@ -105,11 +105,17 @@ def recipes_of(build: Build) -> Iterator[tuple[str, Library]]:
 
 def _install(build: Build, job: Job, name: str, recipe: Library) -> None:
     from relight.inputs.downloads import download, unpack
+    from relight.inputs.registries import is_conda_package
+    from relight.inputs.toolchain import unpack_package
 
     work = files.empty_folder(build.layout.scratch / "library")
     for part in recipe.archives:
         archive = download(job, build.settings, part.url, part.sha256)
-        unpacked = unpack(job, archive, work / part.folder, part.only)
+        unpacked = work / part.folder
+        if is_conda_package(part.url):
+            unpack_package(job, part.url, archive, unpacked)
+        else:
+            unpack(job, archive, unpacked, part.only)
         for path in (path for pattern in _LICENCES for path in unpacked.glob(pattern)):
             if path.is_file():  # A wheel that bundles the library ships these.
                 target = build.layout.prefix / "share/licenses" / name / path.name
@@ -121,9 +127,13 @@ def _install(build: Build, job: Job, name: str, recipe: Library) -> None:
 
 
 def _take_from_package(unpacked: Path, prefix: Path) -> None:
-    """Debian's multiarch folders are flattened, and its CMake files, which name them, left out."""
+    """Copy a binary package's headers and libraries into the prefix.
+
+    Debian's multiarch folders are flattened, and CMake files, which name them, are left out.
+    """
+    root = unpacked / "usr" if (unpacked / "usr").is_dir() else unpacked
     for kind in ("include", "lib"):
-        top = unpacked / "usr" / kind
+        top = root / kind
         for folder in (top, *top.glob("*-linux-gnu")):
             for path in folder.glob("*"):
                 if kind == "include" and path.is_dir() and not path.match("*-linux-gnu"):

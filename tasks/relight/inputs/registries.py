@@ -40,6 +40,10 @@ def identify(url: str) -> Identity:
     return Identity(stem)
 
 
+def is_conda_package(url: str) -> bool:
+    return url.startswith(CONDA_FORGE) or url.endswith(".conda")
+
+
 def address_of(url: str) -> str:
     """Only pip knows that of a `pypi:` package, which therefore stays as it is."""
     if url.startswith(DEBIAN):

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.job import Job, Progress
 from relight.variant.policy import matches
-from relight.variant.toolchain import Package, Part
+from relight.variant.toolchain import PYTHON_FOLDER, Package, Part
 from relight.workspace.build import Build
 from relight.workspace.state import InstalledToolchain
 
@@ -52,6 +52,15 @@ def install(build: Build, job: Job) -> None:
     build.layout.state.toolchain.write(_state(build))
 
 
+def find_wheel_python(build: Build) -> Path:
+    """The Python that the wheels are built for: the toolchain's, or else one of this machine's."""
+    from relight.system.pythons import find_python
+
+    if build.toolchain.has_python:
+        return build.layout.toolchain / PYTHON_FOLDER / f"python{build.python}"
+    return find_python(build.python)
+
+
 def is_intact(build: Build) -> bool:
     return build.layout.state.toolchain.read() == _state(build)
 
@@ -61,7 +70,7 @@ def _take(build: Build, job: Job, package: Package, archive: Path) -> None:
 
     folder = build.layout.toolchain
     unpacked = files.empty_folder(build.layout.scratch / "package")
-    _unpack(job, package, archive, unpacked)
+    unpack_package(job, package.url, archive, unpacked, package.take)
     _relocate(unpacked, folder)
     if package.shipped:
         for path in (path for pattern in _LICENCE_FILES for path in unpacked.glob(pattern)):
@@ -84,17 +93,20 @@ def _take(build: Build, job: Job, package: Package, archive: Path) -> None:
     files.remove(unpacked)
 
 
-def _unpack(job: Job, package: Package, archive: Path, folder: Path) -> None:
+def unpack_package(
+    job: Job, url: str, archive: Path, folder: Path, take: Iterable[str] = (".",)
+) -> None:
+    """Extract a conda package, a wheel (only the parts in `take`) or any other archive."""
     import zipfile
 
     from relight.inputs import downloads, registries
 
-    if package.url.startswith(registries.CONDA_FORGE) or archive.suffix == ".conda":
+    if registries.is_conda_package(url):
         from rattler.package_streaming import extract
 
         extract(archive, folder)
     elif archive.suffix == ".whl":  # Some hold a whole compiler, of which one folder is wanted.
-        wanted = ["*" if each == "." else f"{each}*" for each in (*package.take, *_LICENCE_FILES)]
+        wanted = ["*" if each == "." else f"{each}*" for each in (*take, *_LICENCE_FILES)]
         with zipfile.ZipFile(archive) as wheel:
             for member in wheel.infolist():
                 if matches(member.filename, wanted):

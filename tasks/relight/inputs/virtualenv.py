@@ -12,11 +12,11 @@ from relight.inputs.downloads import Offline
 from relight.inputs.locks.lockfile import lock_command
 from relight.inputs.locks.pins import Pins
 from relight.inputs.pip import Pip, only_from
+from relight.inputs.toolchain import find_wheel_python
 from relight.system import files, process
 from relight.system.errors import RelightError, UsageError
 from relight.system.job import Job
 from relight.system.paths import user_cache
-from relight.system.pythons import find_python
 from relight.workspace.build import Build
 from relight.workspace.environment import fetch_environment
 
@@ -30,7 +30,7 @@ print(json.dumps([platform.python_version(), dict(sorted(packages.items()))]))
 def create(build: Build, pins: Pins, tools: Sequence[str], job: Job) -> tuple[str, dict[str, str]]:
     """Return the Python's full version, and the version of each package."""
     layout = build.layout
-    base = find_python(build.python)
+    base = find_wheel_python(build)
     files.remove(layout.env)
     env = {**fetch_environment(build.settings), "TMPDIR": str(layout.scratch)}
     job.run([base, "-I", "-m", "venv", layout.env], env=env)

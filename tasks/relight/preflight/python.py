@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import platform
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from relight.inputs.toolchain import find_wheel_python
 from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.findings import Caution, Finding, Note
 from relight.system import machine, versions
 from relight.system.errors import Problem, RelightError
-from relight.system.pythons import find_python
+from relight.wheels.binary.platform_tag import MANYLINUX_FLAG, PlatformTag
+from relight.wheels.binary.reading import dotted
 
 _DESCRIBE = """
 import platform, sys
@@ -29,7 +32,9 @@ def check_platform_tag(context: Context) -> Iterator[Finding]:
     is_cross = context.build.target.is_cross
     processor = context.build.target.arch if is_cross else os.uname().machine
     if not context.build.target.is_mac:
-        context.platform_tag = f"{machine.system()}_{processor}"
+        promised = context.env.get(MANYLINUX_FLAG)
+        context.platform_tag = promised or f"{machine.system()}_{processor}"
+        yield from _check_glibc(context)
         return
     release = context.env["MACOSX_DEPLOYMENT_TARGET"] if is_cross else context.versions["macos"]
     context.derive("MACOSX_DEPLOYMENT_TARGET", _as_tagged(release))
@@ -51,10 +56,21 @@ def check_platform_tag(context: Context) -> Iterator[Finding]:
         yield Problem(f"{tagged}, which pip refuses on this macOS {release}.", fix)
 
 
+def _check_glibc(context: Context) -> Iterator[Finding]:
+    """The build runs some of what it compiles, so this machine must meet the tag too."""
+    needed, present = dotted(PlatformTag.of(context.platform_tag).min_os), platform.libc_ver()[1]
+    if needed and not versions.at_least(present or "0", needed):
+        yield Problem(
+            f"The toolchain builds for glibc {needed} and newer, and this machine has "
+            f"{f'glibc {present}' if present else 'another C library'}.",
+            "Set CC and CXX to this machine's own compilers.",
+        )
+
+
 def check_python(context: Context) -> Iterator[Finding]:
     version = context.build.python
     try:
-        python = find_python(version)
+        python = find_wheel_python(context.build)
     except RelightError as error:
         yield Problem(error.what, error.fix)
         return

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from relight.system import versions
 from relight.system.paths import CONFIG
 from relight.variant.document import load
 from relight.variant.schema import Model
@@ -32,6 +33,7 @@ class Policy(Model):
     format: Literal["1"]
     linux: Platform
     macos: Platform
+    manylinux: dict[str, dict[str, str]]
     vendor: tuple[str, ...]
     vendor_flags: tuple[str, ...]
     interpreter: tuple[str, ...]
@@ -49,6 +51,16 @@ class Policy(Model):
 
     def is_system(self, reference: str, system: System) -> bool:
         return matches(reference, self.platform(system).system)
+
+    def too_new_for(self, glibc: str, symbol_versions: Iterable[str]) -> list[str]:
+        """Return the symbol versions that the manylinux tag for this glibc does not allow."""
+        limits = self.manylinux.get(glibc, {})
+        split = (name.rpartition("_") for name in symbol_versions)
+        return [
+            f"{family}_{version}"
+            for family, _, version in split
+            if family in limits and versions.numbers(version) > versions.numbers(limits[family])
+        ]
 
     def is_vendor(self, reference: str) -> bool:
         return matches(posixpath.basename(reference), self.vendor)

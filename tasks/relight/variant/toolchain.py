@@ -14,6 +14,7 @@ from relight.system.errors import UsageError
 from relight.variant.recipes import named_recipe
 from relight.variant.schema import (
     Checksum,
+    FlagName,
     Flags,
     Model,
     Name,
@@ -30,18 +31,24 @@ HostName = Annotated[
     str, matching("(linux|macos)(-x86_64|-arm64)?", "a host such as linux or macos-arm64")
 ]
 
+PYTHON_FOLDER = "python/bin"
+"""Where in the toolchain a recipe puts the wheels' Python."""
 _ADD_NOTHING = {"format", "supports", "choices", "when", "needs"}
 
 
 class Case(Model):
-    """An empty list means any."""
+    """A condition on the build. An empty list means any."""
 
     host: tuple[HostName, ...] = ()
     python: tuple[PythonVersion, ...] = ()
+    unset: tuple[FlagName, ...] = ()
+    """Flags that neither the variant nor the user's shell may have set."""
 
-    def holds(self, python: str) -> bool:
+    def holds(self, variant: Variant, python: str) -> bool:
         is_host = not self.host or not {machine.system(), _host()}.isdisjoint(self.host)
-        return is_host and (not self.python or python in self.python)
+        flags = variant.flags_of("torch")
+        is_set = any(flags.get(name) or os.environ.get(name) for name in self.unset)
+        return is_host and not is_set and (not self.python or python in self.python)
 
 
 class Package(Model):
@@ -64,7 +71,7 @@ class Part(Model):
     """Written after the packages are unpacked. One that begins with #! is a program."""
     links: dict[Inside, str] = {}
     commands: tuple[tuple[str, ...], ...] = ()
-    """Programs of this machine, run last, in the toolchain's folder."""
+    """Run last, in the toolchain's folder."""
     flags: Flags = {}
 
 
@@ -101,13 +108,14 @@ class Toolchain:
                 return
             seen.add(name)
             recipe = named_recipe(variant, "toolchains", name, Recipe)
-            if not recipe.supports.holds(python):
+            if not recipe.supports.holds(variant, python):
                 supported = ", ".join((*recipe.supports.host, *recipe.supports.python))
                 raise UsageError(
                     f"The toolchain {name} has nothing for Python {python} on {_host()}.",
                     fix=f"It supports {supported}. Choose among those, or extend its recipe.",
                 )
-            chosen = [recipe, *(each for each in recipe.choices if each.when.holds(python))]
+            choices = (each for each in recipe.choices if each.when.holds(variant, python))
+            chosen = [recipe, *choices]
             for needed in (needed for part in chosen for needed in part.needs):
                 add(needed)
             if own := [p for p in chosen if p.model_fields_set - _ADD_NOTHING]:
@@ -128,6 +136,12 @@ class Toolchain:
     @property
     def system_packages(self) -> list[str]:
         return [name for part in self.every_part for name in part.system_packages]
+
+    @property
+    def has_python(self) -> bool:
+        """Whether it brings the Python that the wheels are built with."""
+        places = (place for package in self.packages for place in package.take.values())
+        return any(place.startswith(f"{PYTHON_FOLDER}/") for place in places)
 
     @property
     def digest(self) -> str:

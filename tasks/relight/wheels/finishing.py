@@ -16,11 +16,13 @@ from relight.wheels.audit.inspection import inspect, missing_features, refuse_un
 from relight.wheels.audit.leaks import hide_leaks
 from relight.wheels.audit.load_check import check_loading
 from relight.wheels.binary.gpu_code import gpu_code, missing_kernels, shortfalls
+from relight.wheels.binary.platform_tag import MANYLINUX_FLAG
 from relight.wheels.provenance.sbom import SBOM, licences, make_sbom, system_packages
 from relight.wheels.repair.bundling import bundle, libraries_of, ship_headers, vendor_libraries
 from relight.wheels.repair.relinking import sign
 from relight.wheels.repair.scrubbing import scrub
 from relight.wheels.repair.search import LibrarySearch
+from relight.wheels.repair.tagging import set_platform_tag
 from relight.wheels.tree import WheelTree
 from relight.workspace.build import Build
 from relight.workspace.environment import build_environment
@@ -36,7 +38,10 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> Path:
     timestamp = build.timestamp(project)
     tree = WheelTree.unpack(raw_wheel, layout.scratch / "unpacked")
     tree.add_local_version(build.variant.local_version)
-    search = LibrarySearch(layout, build_environment(build, project), tree.target)
+    environment = build_environment(build, project)
+    if manylinux := environment.get(MANYLINUX_FLAG):
+        set_platform_tag(tree, manylinux)
+    search = LibrarySearch(layout, environment, tree.target)
 
     nvidia = NvidiaWheels.of(build)
     bundled = bundle(tree, from_torch, search, job, nvidia)

@@ -47,6 +47,13 @@ def _against_tag(name: str, parts: list[Binary], target: PlatformTag) -> Iterato
             "List such a library under the variant's `libraries`, so that it is built for the "
             "same target, or raise the target (MACOSX_DEPLOYMENT_TARGET on a Mac).",
         )
+    for part in fitting:
+        if newer := policy().too_new_for(dotted(target.min_os), part.symbol_versions):
+            yield Problem(
+                f"{name} needs {' and '.join(newer)}, which {target.tag} does not allow.",
+                "List such a library under the variant's `libraries`, so that the same toolchain "
+                "builds it.",
+            )
 
 
 def _executable_stack(name: str) -> Problem:

@@ -55,12 +55,16 @@ def _describe(elf: Any) -> Binary:
     def values(kind: str) -> list[str]:
         return [getattr(tag, kind) for tag in tags if tag["d_tag"] == f"DT_{kind.upper()}"]
 
-    glibc_versions = [
-        tuple(map(int, found[1].split(".")))
+    symbol_versions = [
+        version.name
         for section in elf.iter_sections("SHT_GNU_verneed")
         for _, versions in section.iter_versions()
         for version in versions
-        if (found := re.fullmatch(r"GLIBC_(\d+\.\d+).*", version.name))
+    ]
+    glibc_versions = [
+        tuple(map(int, found[1].split(".")))
+        for name in symbol_versions
+        if (found := re.fullmatch(r"GLIBC_(\d+\.\d+).*", name))
     ]
     machine = str(elf["e_machine"])
     return Binary(
@@ -72,6 +76,7 @@ def _describe(elf: Any) -> Binary:
             rpath for text in values("runpath") or values("rpath") for rpath in text.split(":")
         ),
         min_os=max(glibc_versions, default=()),
+        symbol_versions=tuple(sorted(set(symbol_versions))),
         needs_executable_stack=_needs_executable_stack(elf),
     )
 

@@ -11,6 +11,8 @@ from relight.variant.policy import System
 from relight.wheels.binary import elf, macho
 from relight.wheels.binary.reading import Binary, DamagedBinary
 
+MANYLINUX_FLAG = "AUDITWHEEL_PLAT"
+"""The flag by which a toolchain names the manylinux tag that its wheels deserve."""
 _TAG = re.compile(r"(linux|manylinux|macosx)(?:_(\d+)_(\d+))?_(\w+)")
 _ARCHITECTURES = {"aarch64": ("arm64",), "universal2": ("x86_64", "arm64")}
 

@@ -25,6 +25,8 @@ class Binary:
     rpaths: tuple[str, ...] = ()
     min_os: tuple[int, ...] = ()
     """The oldest macOS or glibc that can load it."""
+    symbol_versions: tuple[str, ...] = ()
+    """Those that an ELF file asks of its libraries, such as GLIBCXX_3.4.21."""
     needs_executable_stack: bool = False
     """Of a library only: a program gets its stack from the kernel, which still grants that."""
 
