@@ -11,12 +11,12 @@ from relight.hardware.detection import Card, CudaDriver
 from relight.hardware.gpu import ARCHITECTURES, numbered, runs_on
 from relight.hardware.toolkits import Toolkit
 from relight.preflight import cuda_toolkit, nvcc
-from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.cuda_toolkit import architectures, compiles_for, toolkit_needed
 from relight.preflight.findings import WITHOUT_A_GPU, Caution, Finding, Note
 from relight.system import machine, versions
 from relight.system.errors import Problem, UsageError
+from relight.variant.compatibility import compatibility
 from relight.workspace import cuda
 
 _NO_DEVICE = 100

@@ -11,11 +11,11 @@ from relight.hardware import toolkits
 from relight.hardware.detection import Card
 from relight.hardware.gpu import ARCHITECTURES, numbered
 from relight.hardware.toolkits import Cudnn, Toolkit
-from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.findings import Finding, Note
 from relight.system import machine, versions
 from relight.system.errors import Problem
+from relight.variant.compatibility import compatibility
 from relight.variant.conditions import satisfies
 from relight.workspace import cuda
 from relight.workspace.cuda import catalogue

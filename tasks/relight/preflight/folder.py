@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.findings import Finding
 from relight.system.errors import Problem
+from relight.variant.compatibility import compatibility
 
 _ELSEWHERE = "Build somewhere else, with artifacts=DIR"
 _QUOTED = re.compile("\"[^\"]*\"|'[^']*'")

@@ -12,12 +12,12 @@ from relight.diagnose import diagnose
 from relight.hardware.detection import Card
 from relight.hardware.toolkits import Toolkit
 from relight.preflight import cuda_toolkit
-from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.cuda_toolkit import FETCHED, architectures, compiles_for
 from relight.preflight.findings import Finding, Note, complaint
 from relight.system import compilers, machine, versions
 from relight.system.errors import Problem
+from relight.variant.compatibility import compatibility
 from relight.variant.conditions import satisfies
 from relight.workspace import cuda
 from relight.workspace.cuda import catalogue

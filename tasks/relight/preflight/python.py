@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relight.inputs.toolchain import find_wheel_python
-from relight.preflight.compatibility import compatibility
 from relight.preflight.context import Context
 from relight.preflight.findings import Caution, Finding, Note
 from relight.system import machine, versions
 from relight.system.errors import Problem, RelightError
+from relight.variant.compatibility import compatibility
 from relight.wheels.binary.platform_tag import MANYLINUX_FLAG, PlatformTag
 from relight.wheels.binary.reading import dotted
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from relight.preflight import requirements
-from relight.preflight.compatibility import Rule, compatibility
 from relight.preflight.context import Context
 from relight.preflight.findings import Caution, Finding, Note
 from relight.system import versions
 from relight.system.errors import Problem
+from relight.variant.compatibility import Rule, compatibility
 from relight.variant.conditions import satisfies
 from relight.variant.schema import COMPANIONS
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from relight.preflight.compatibility import compatibility
+from relight.variant.compatibility import compatibility
 from support import CHECKOUT, write_tree
 
 # What PyTorch's CMake code does with its own path.

@@ -1,6 +1,6 @@
 import pytest
 
-from relight.preflight.compatibility import compatibility
+from relight.variant.compatibility import compatibility
 from relight.variant.conditions import satisfies
 from simulated_hosts import CLANG_17, Fails, gcc
 from support import write_tree

@@ -13,6 +13,4 @@ def set_platform_tag(tree: WheelTree, tag: str) -> None:
         return
     tree.file_name = f"{tree.file_name.rpartition('-')[0]}-{tag}.whl"
     path = tree.folder / tree.dist_info / "WHEEL"
-    path.write_bytes(
-        re.sub(rb"(?m)^(Tag: .*-)[\w.]+", rb"\g<1>" + tag.encode(), path.read_bytes())
-    )
+    path.write_bytes(re.sub(rb"(?m)^(Tag: .*-)[\w.]+", rb"\g<1>" + tag.encode(), path.read_bytes()))
