@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from relight.hardware.gpu import ARCHITECTURES
 from relight.inputs.nvidia_wheels import NvidiaWheels, stock
@@ -58,6 +60,8 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> Path:
         job.log(f"Took the build folder out of {name}")
     if _was_built_against_numpy_1(build):
         _add_metadata(tree, _NUMPY_1)
+    if project != "torch":
+        _declare_requirements(tree, build.variant.projects[project].runtime_requires)
     _add_provenance(build, project, tree, timestamp, bundled)
 
     own = {name: tree.folder / name for name in tree.binaries() if name not in bundled}
@@ -103,6 +107,13 @@ def _was_built_against_numpy_1(build: Build) -> bool:
     packages = build.facts.environment.packages
     is_wanted = build.variant.flags_of("torch").get("USE_NUMPY") != "0"
     return is_wanted and str(packages.get("numpy")).startswith("1.")
+
+
+def _declare_requirements(tree: WheelTree, requirements: Iterable[str]) -> None:
+    """Add a companion's own `runtime_requires` to its wheel, so that any installer brings them."""
+    for requirement in map(Requirement, requirements):
+        if not requirement.url:  # A URL may hold a secret, or a path of this machine.
+            _add_metadata(tree, f"Requires-Dist: {requirement}".encode())
 
 
 def _add_metadata(tree: WheelTree, line: bytes) -> None:

@@ -143,3 +143,12 @@ def test_a_broken_raw_wheel_is_explained(shop, tmp_path):
 def test_a_companion_needs_torchs_wheel(shop):
     with pytest.raises(RelightError, match="doit bdist_wheel"):
         shop.finish("torchvision")
+
+
+def test_a_companion_declares_its_own_runtime_requirements(make_workshop):
+    listed = "runtime_requires: [soundfile, 'mine @ https://me:secret@example.org/mine.whl']"
+    shop = make_workshop(VARIANT.replace('vision", ref: v1', f'vision", ref: v1, {listed}'))
+    shop.finish()
+    with zipfile.ZipFile(shop.finish("torchvision")) as wheel:
+        text = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA")))
+    assert email.message_from_bytes(text).get_all("Requires-Dist") == ["soundfile"]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from relight.inputs.locks import lockfile
 from relight.inputs.locks.lockfile import Lock
 from relight.system import machine
 from relight.system.errors import UsageError
+from relight.variant.loading import VARIANTS
 from relight.variant.schema import Variant
 from relight.workspace.build import Build
 
@@ -72,12 +73,28 @@ def _own_lock(variant: Variant) -> Lock | None:
     path = lockfile.lock_path(variant.path)
     fix = f"Run `{lockfile.lock_command(variant)}`."
     lock = lockfile.read_lock(path, fix)
-    if lock and (reasons := lockfile.misfits(lock, variant)):
+    if lock and (reasons := lockfile.misfits(_with_shipped_changes(lock, variant), variant)):
         raise UsageError(
             f"The lock {path} no longer fits {variant.name}.",
             cause="; ".join(reasons) + ".",
             fix=fix,
         )
+    return lock
+
+
+def _with_shipped_changes(lock: Lock, variant: Variant) -> Lock:
+    """Make a user's lock fit if every requirement that it lacks comes from a shipped parent.
+
+    An upgrade of relight must not make a user's lock unusable. Its versions are still kept.
+    """
+    parents = [lockfile.lock_path(path) for path in variant.ancestors]
+    shipped = next((path for path in parents if path.parent == lockfile.LOCKS), None)
+    wanted = lockfile.requirements_of(variant)
+    if shipped is None or lock.asked == wanted or variant.path.parent == VARIANTS:
+        return lock
+    parent = lockfile.read_lock(shipped, fix="Install relight again.") or lock
+    if all({*wanted[key]} <= {*lock.asked[key], *parent.asked[key]} for key in lockfile.SETS):
+        return replace(lock, asked=wanted)
     return lock
 
 

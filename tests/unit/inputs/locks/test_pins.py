@@ -145,3 +145,15 @@ def test_a_wheel_or_an_sdist_has_no_ref_to_lock(make_build, locked, tmp_path):
     (tmp_path / "child.yaml").write_text(text)
     build = make_build(str(tmp_path / "child.yaml"))
     assert lockfile.refs_of(build.variant) == pins_for(build).commits == {}
+
+
+def test_a_lock_outlasts_a_requirement_that_a_shipped_parent_has_gained(make_build):
+    build = make_build("extends: demo\n")
+    stored = json.loads((lockfile.LOCKS / "demo.json").read_text())
+    stored["asked"]["requires"].remove("ninja==1.13.2")
+    lockfile.lock_path(build.variant.path).write_text(json.dumps(stored))
+    pins = pins_for(build)
+    assert "ninja==1.13.2" in pins.build_requirements
+    assert "cmake==3.31.10" in pins.constraints["requires"]
+    with pytest.raises(UsageError, match="requires gained six"):
+        pins_for(make_build("extends: demo\nrequires+: [six]\n"))
