@@ -113,7 +113,6 @@ choices:
         -idirafter <CFGDIR>/../../include
         -fuse-ld=lld
         -L<CFGDIR>/../../lib
-        $-Wl,--exclude-libs,libstdc++_nonshared.a
       sysroot/usr/lib64/libgcc_s.so: "GROUP(libgcc_s.so.1 -lgcc)\n"
       sysroot/usr/lib64/libstdc++.so: "INPUT(libstdc++.so.6 libstdc++_nonshared.a)\n"
       make-libstdc++.sh: |
@@ -131,7 +130,11 @@ choices:
         # These two would otherwise bring their own terminate handler and pool of locks.
         ../bin/objcopy --redefine-sym _ZN10__cxxabiv111__terminateEPFvvE=_ZSt9terminatev eh_ptr.o
         ../bin/objcopy --wildcard --localize-symbol '_ZNSt10_Sp_locker*' shared_ptr.o
-        LC_ALL=C
+        export LC_ALL=C
+        for member in *.o; do  # Hidden, so that no other library in the process binds to them.
+          ../bin/nm --defined-only --extern-only --just-symbol-name "$member" > names
+          ../bin/objcopy --set-symbols-visibility names=hidden "$member"
+        done
         ../bin/ar rcsD ../sysroot/usr/lib64/libstdc++_nonshared.a *.o
         cd ..
         rm -r libstdc++
@@ -150,6 +153,16 @@ choices:
           set(CMAKE_${tool} "${CMAKE_CURRENT_LIST_DIR}/bin/${name}" CACHE FILEPATH "")
         endforeach()
         set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+        # torch writes the compiler's path into a header. The bare name is the same in any folder.
+        if(NOT COMMAND _configure_file)
+          function(configure_file template)
+            if(template MATCHES "\\.h\\.in$")
+              get_filename_component(CMAKE_CXX_COMPILER "${CMAKE_CXX_COMPILER}" NAME)
+            endif()
+            _configure_file(${ARGV})
+          endfunction()
+        endif()
     links:
       bin/clang: ../host/bin/clang-22
       bin/clang++: ../host/bin/clang-22
