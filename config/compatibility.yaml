@@ -84,6 +84,10 @@ rules:
     needs: {scikit-build-core: ">=1"}
     because: its pyproject.toml says so.
     fix: Put "scikit-build-core>=1" in the variant's `requires`.
+  - when: {versions: {torch: ">=2.16"}}
+    needs: {scikit-build-core: ">=1.1.1"}
+    because: its pyproject.toml says so.
+    fix: Put "scikit-build-core>=1.1.1" in the variant's `requires`.
   - when: {versions: {torch: ">=1,<2.3"}}
     needs: {numpy: "<2"}
     unless: {flags: {USE_NUMPY: 0}}
@@ -113,6 +117,10 @@ rules:
     needs: {gcc: ">=11.3"}
     because: it is written in C++20.
     fix: Set CC and CXX to a newer gcc, or to clang.
+  - when: {versions: {torch: ">=2.16"}}
+    needs: {clang: ">=16"}
+    because: its CMakeLists.txt refuses older ones.
+    fix: Set CC and CXX to a newer clang.
   - when: {versions: {torch: ">=1,<2.8"}}
     needs: {gcc: "<15"}
     unless:
@@ -166,6 +174,11 @@ rules:
   - when: {versions: {torch: ">=1.12"}, device: mps}
     needs: {sdk: ">=12.3"}
     because: CMake turns MPS off without a word otherwise.
+    fix: Update the Command Line Tools, or choose a newer Xcode with `sudo xcode-select --switch`.
+  - when: {versions: {torch: ">=2.10"}}
+    needs: {sdk: ">=14.5"}
+    warning: true
+    because: conda-forge builds it with SDK 14.5, and older ones may lack what it calls.
     fix: Update the Command Line Tools, or choose a newer Xcode with `sudo xcode-select --switch`.
   - when: {versions: {torch: ">=2.5,<2.9"}, device: mps}
     needs: {macos: ">=13"}

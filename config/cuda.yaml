@@ -8,7 +8,8 @@ toolkits:
   13.0: {gcc: "<16", clang: ">=7,<21", glibc: "<2.42"}
 # The recipe cudnn-VERSION, for each major version of CUDA.
 cudnns: {11: 8.5, 12: 9.10, 13: 9.19}
-host_compiler: {recipe: gcc-11, program: gcc/bin/g++, since: 11.5}
+# nvcc's host compiler: beside the manylinux toolchain, and where nvcc refuses the system's.
+host_compiler: {for_manylinux: manylinux-gcc, recipe: gcc-11, program: gcc/bin/g++, since: 11.5}
 
 # The CUDA of a torch from PyPI, whose version does not say.
 on_pypi: {">=2.11": 13, ">=2.1": 12, ">=1.13": 11}

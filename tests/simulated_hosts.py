@@ -19,6 +19,14 @@ CLANG_17 = "Apple clang version 17.0.0 (clang-1700.0.13.3)\nThread model: posix"
 XCODE_10_CLANG = "Apple LLVM version 10.0.0 (clang-1000.11.45.5)\nThread model: posix"
 WEB_DRIVER = "  120  2 0xffffff7f82d19000 0x636000 0x636000 com.nvidia.web.NVDAResmanWeb (10.3.3)"
 CUDA_LIBRARIES = ("cublas", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "nvToolsExt")
+# Variants that build with the machine's own compilers and Python.
+OWN_CPU = """\
+extends: linux-cpu
+toolchain: []
+system_packages: [g++, libopenblas-dev, libjpeg-dev, libpng-dev]
+flags: {CC: gcc, CXX: g++}
+"""
+OWN_CUDA = "extends: linux-cuda\ntoolchain: []\n"
 _REAL_PATH = os.environ["PATH"]
 _USERS_CHOICES = ("CC", "CXX", "CUDA", "CUDNN", "DEVELOPER_DIR", "PYENV", "CONDA", "MAMBA", "UV_")
 

@@ -1,6 +1,6 @@
 # Debian's PyTorch 2.6.0, with the headers for CUDA that it leaves out, from NVIDIA's wheels.
 format: 1
-extends: debian-2.6.yaml
+extends: debian-2.6-onednn.yaml
 timestamp: 1738108800
 
 repositories:

@@ -14,4 +14,6 @@ packages:
       mkl_static-2024.2.0.data/data/lib/libmkl_core.a: mkl/lib/intel64/libmkl_core.a
       mkl_static-2024.2.0.data/data/lib/libmkl_intel_lp64.a: mkl/lib/intel64/libmkl_intel_lp64.a
       mkl_static-2024.2.0.data/data/lib/libmkl_intel_thread.a: mkl/lib/intel64/libmkl_intel_thread.a
+      # For a build whose CC names gcc.
+      mkl_static-2024.2.0.data/data/lib/libmkl_gnu_thread.a: mkl/lib/intel64/libmkl_gnu_thread.a
 flags: {INTEL_MKL_DIR: "{toolchain}/mkl"}

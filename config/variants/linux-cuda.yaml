@@ -8,7 +8,6 @@ cuda:
   cudnn: 8.5
   fallback_architectures: [5.0, 6.0, 7.0]
 resources: {disk_gb: 30, memory_gb: 8, job_memory_gb: 2.5}
-flags: {CC: null, CXX: null}  # Each CUDA accepts other versions of gcc, so the shell's CC counts.
 torch:
   flags:
     USE_CUDA: 1

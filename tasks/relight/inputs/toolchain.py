@@ -34,16 +34,16 @@ def install(build: Build, job: Job) -> None:
 
     if is_intact(build):
         return
-    packages, archives = build.toolchain.packages, []
+    packages, archives = build.toolchain.packages, {}
     for done, package in enumerate(packages):
         name = package.url.rpartition("/")[2]
         job.screen.progress(Progress(done, len(packages), "packages", detail=name))
-        archives.append(download(job, build.settings, package.url, package.sha256))
-    folder, archive_of = files.empty_folder(build.layout.toolchain), iter(archives)
+        archives[package.sha256] = download(job, build.settings, package.url, package.sha256)
+    folder = files.empty_folder(build.layout.toolchain)
     for part in build.toolchain.every_part:
         for package in part.packages:
             job.stop_if_due()
-            _take(build, job, package, next(archive_of))
+            _take(build, job, package, archives[package.sha256])
         _write(part, folder)
         for command in part.commands:
             job.run(command, cwd=folder)

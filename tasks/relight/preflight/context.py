@@ -14,10 +14,12 @@ from relight.system.job import Job
 from relight.variant.conditions import Conditional, Situation
 from relight.variant.schema import Variant
 from relight.variant.toolchain import Toolchain
+from relight.wheels.binary.platform_tag import MANYLINUX_FLAG
 from relight.workspace import environment
 from relight.workspace.build import Build
 
 _TIMEOUT_SECONDS = 60
+_COMPILER_FLAGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS")
 
 
 @dataclass
@@ -46,7 +48,27 @@ class Context:
         listed = Toolchain.of(self.variant, self.variant.toolchain, self.build.python)
         return not self.after_fetch and bool(self.recipes or listed or self.build.target.is_cross)
 
+    @property
+    def awaits_compiler(self) -> bool:
+        """Whether the compilers cannot be tried until the toolchain is fetched."""
+        if not self.awaits_toolchain:
+            return False
+        supplied = self.build.toolchain.under({})
+        asked = [self.variant.flags_of("torch").get(name, "") for name in _COMPILER_FLAGS]
+        return (
+            self.build.target.is_cross
+            or any(name in supplied for name in _COMPILER_FLAGS)
+            or any("{toolchain}" in text for text in asked)
+            or not all(self.which(word) for name in ("CC", "CXX") for word in self.words(name)[:1])
+        )
+
+    @property
+    def is_manylinux(self) -> bool:
+        """Whether the toolchain's compiler and sysroot take the place of this machine's."""
+        return MANYLINUX_FLAG in self.env
+
     def fetch(self, recipe: str) -> None:
+        """Ask the toolchain stage for a recipe."""
         if recipe not in self.recipes:
             self.recipes.append(recipe)
 

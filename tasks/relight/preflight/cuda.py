@@ -40,7 +40,9 @@ def check_cuda(context: Context, driver: CudaDriver | None) -> Iterator[Finding]
     for architecture in architectures(context):
         if not compiles_for(toolkit.version, architecture):
             yield cuda_toolkit.unsupported(context, cards, toolkit, architecture)
-    if context.compiler:
+    if context.is_manylinux:
+        yield from nvcc.check_pinned_host_compiler(context, cards, toolkit)
+    elif context.compiler:
         yield from nvcc.check_host_compiler(context, cards, toolkit)
 
 

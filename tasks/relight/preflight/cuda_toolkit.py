@@ -68,7 +68,7 @@ def choose(context: Context) -> Generator[Finding, None, Toolkit | None]:
         fix = "Put it back, or set CUDA_HOME to where it is. `doit clean:all` starts afresh."
     else:
         found = toolkits.installed_toolkits(context.env, context.root)
-        if not _best(context, found, flawless=True):
+        if context.is_manylinux or not _best(context, found, flawless=True):
             offered = _best(context, _on_offer(context), flawless=True)
             found = [offered] if offered else found
         absence = "There is no CUDA toolkit on PATH, nor in the usual folders."
@@ -163,7 +163,7 @@ def _adopt(context: Context, toolkit: Toolkit) -> Iterator[Finding]:
         is_pytorch = satisfies(context.versions.get("torch"), ">=1")
         context.fetch(f"cuda-{toolkit.version}{'-libraries' * is_pytorch}")
         if context.awaits_toolchain and not toolkit.home.exists():
-            yield Note(f"No toolkit here suits this build, so CUDA {toolkit.version} is fetched.")
+            yield Note(f"CUDA {toolkit.version} is fetched for this build.")
     else:
         yield from _missing_libraries(context, toolkit)
     context.derive("CUDA_HOME", home)
@@ -218,8 +218,8 @@ def check_cudnn(context: Context, toolkit: Toolkit | None) -> Iterator[Finding]:
 def _installed_cudnn(context: Context, toolkit: Toolkit | None, given: list[Path]) -> Cudnn | None:
     prefixes = [place.parent if place.is_file() else place for place in given]
     was_fetched = cuda.began_with(context.build).get("CUDNN_LIBRARY", "").startswith(FETCHED)
-    if not was_fetched and not (toolkit and is_fetched(context, toolkit)):
-        # Beside a fetched toolkit, the system's may be for another CUDA.
+    # Beside a fetched toolkit, the system's may be for another CUDA.
+    if not (was_fetched or context.is_manylinux or (toolkit and is_fetched(context, toolkit))):
         prefixes += toolkit.prefixes if toolkit else []
         prefixes += [context.root / "usr/local/cuda", context.root / "usr"]
     return toolkits.find_cudnn(prefixes)

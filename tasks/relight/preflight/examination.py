@@ -79,9 +79,10 @@ def _in_order(context: Context, pool: Executor) -> Iterator[Finding]:
     yield from no_tools
     if not no_tools:
         yield from system.check_git(context)
-    if not (no_tools or context.awaits_toolchain):
+    # nvcc's host compiler is chosen among the system's, and may itself have to be fetched.
+    if not (no_tools or (context.awaits_compiler if driver else context.awaits_toolchain)):
         yield from toolchain.check_compilers(context)
-        if not context.variant.torch.wheel:
+        if not (context.variant.torch.wheel or context.awaits_toolchain):
             yield from toolchain.check_openmp(context)
             yield from xcode.check_metal_compiler(context)
     if not (context.awaits_toolchain and context.build.toolchain.has_python):

@@ -26,9 +26,34 @@ _KERNEL = "__global__ void kernel(float* x) { x[threadIdx.x] += 1; }\n"
 _OTHER_COMPILERS = ("g++", *(f"g++-{major}" for major in range(15, 8, -1)))
 
 
+def check_pinned_host_compiler(
+    context: Context, cards: Sequence[Card], toolkit: Toolkit
+) -> Iterator[Finding]:
+    """Give nvcc the gcc that shares the manylinux sysroot, and try the two once it is fetched."""
+    gcc = catalogue().host_compiler
+    own_compilers = "set CC and CXX to a gcc of this machine's that it accepts."
+    if not versions.at_least(toolkit.version, gcc.since):
+        yield Problem(
+            f"CUDA {toolkit.version} is too old for the manylinux toolchain's gcc.",
+            f"Install CUDA {gcc.since} or newer, or {own_compilers}",
+        )
+    elif toolkit.home == context.root / "usr":
+        yield Problem(
+            f"The CUDA toolkit in {toolkit.home} shares its folders with the system's headers and "
+            "libraries, which the manylinux toolchain keeps out of the build.",
+            f"Install NVIDIA's own toolkit in a folder of its own, or {own_compilers}",
+        )
+    else:
+        context.fetch(gcc.for_manylinux)
+        context.derive("CUDAHOSTCXX", f"{FETCHED}/{gcc.program}")
+        if context.compiler:
+            yield from _compile_a_kernel(context, cards, toolkit)
+
+
 def check_host_compiler(
     context: Context, cards: Sequence[Card], toolkit: Toolkit
 ) -> Iterator[Finding]:
+    """Choose nvcc's host compiler for a build that uses this machine's compilers, and try it."""
     own = context.which(context.words("CXX")[-1]) or context.words("CXX")[-1]
     given = context.chosen("CUDAHOSTCXX")
     program = (context.which(given) or given) if given else _choose(context, toolkit, own)
@@ -105,7 +130,7 @@ def _compile_a_kernel(
 
 
 def _cannot_compile(context: Context, toolkit: Toolkit, output: str) -> Problem:
-    # The trial decides and not glibc's version, because distributions mend these headers.
+    # The trial decides and not glibc's version, because distributions patch these headers.
     failure = diagnose(context.scratch / context.write("nvcc.log", output))
     if failure and failure.kind not in ("", "host-compiler-too-new"):
         what = f"CUDA {toolkit.version} cannot compile here: {complaint(output)}"

@@ -23,6 +23,8 @@ def check_ccache(context: Context) -> Iterator[Finding]:
     own = next((name for name in context.variant.libraries if name.startswith("ccache")), None)
     if settings.remote_cache and not settings.cache:
         yield Problem("remote_cache= has no effect with cache=off.", "Leave one of them out.")
+    elif context.awaits_toolchain and context.build.toolchain.has_program("ccache"):
+        return
     elif settings.remote_cache:
         kind = settings.remote_cache.partition(":")[0]
         yield from _check_own(context, own, kind) if own else _check_installed(context, kind)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, complaint
+from relight.preflight.findings import Caution, Finding, Note, complaint
 from relight.system import compilers, machine
 from relight.system.errors import Problem
 
@@ -50,6 +50,12 @@ def check_compilers(context: Context) -> Iterator[Finding]:
         return
     yield from _check_target(context)
     context.compiler = "; ".join(dict.fromkeys(compiler.banner for compiler in found.values()))
+    if "manylinux" in context.build.toolchain.parts and not context.is_manylinux:
+        yield Note(
+            f"The build uses {context.env['CXX']} and this machine's C library, because a compiler "
+            "is named in the shell or the variant. Without CC, CXX and CUDAHOSTCXX, it takes the "
+            "pinned clang, whose wheels also run on other distributions."
+        )
     if found["CC"].family != found["CXX"].family:
         yield Caution(
             f"CC is {found['CC'].family} and CXX is {found['CXX'].family}, so their options and "

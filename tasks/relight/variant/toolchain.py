@@ -41,14 +41,18 @@ class Case(Model):
 
     host: tuple[HostName, ...] = ()
     python: tuple[PythonVersion, ...] = ()
+    device: tuple[Literal["cpu", "mps", "cuda"], ...] = ()
     unset: tuple[FlagName, ...] = ()
     """Flags that neither the variant nor the user's shell may have set."""
 
     def holds(self, variant: Variant, python: str) -> bool:
-        is_host = not self.host or not {machine.system(), _host()}.isdisjoint(self.host)
         flags = variant.flags_of("torch")
-        is_set = any(flags.get(name) or os.environ.get(name) for name in self.unset)
-        return is_host and not is_set and (not self.python or python in self.python)
+        return (
+            (not self.host or machine.system() in self.host or _host() in self.host)
+            and (not self.python or python in self.python)
+            and (not self.device or variant.device in self.device)
+            and not any(flags.get(name) or os.environ.get(name) for name in self.unset)
+        )
 
 
 class Package(Model):
@@ -131,6 +135,11 @@ class Toolchain:
 
     @property
     def packages(self) -> list[Package]:
+        """Each file that is downloaded, once, even if two recipes take from it."""
+        return list({each.sha256: each for each in self._every_use}.values())
+
+    @property
+    def _every_use(self) -> list[Package]:
         return [package for part in self.every_part for package in part.packages]
 
     @property
@@ -140,13 +149,17 @@ class Toolchain:
     @property
     def has_python(self) -> bool:
         """Whether it brings the Python that the wheels are built with."""
-        places = (place for package in self.packages for place in package.take.values())
+        places = (place for package in self._every_use for place in package.take.values())
         return any(place.startswith(f"{PYTHON_FOLDER}/") for place in places)
+
+    def has_program(self, name: str) -> bool:
+        """Whether a recipe links or writes this program into the toolchain's bin folder."""
+        return any(f"bin/{name}" in (*part.links, *part.files) for part in self.every_part)
 
     @property
     def digest(self) -> str:
         """Of what is in the folder. Where a package was fetched from makes no difference."""
-        taken = [(each.sha256, each.take, each.shipped) for each in self.packages]
+        taken = [(each.sha256, each.take, each.shipped) for each in self._every_use]
         made = [(part.files, part.links, part.commands) for part in self.every_part]
         return files.digest([taken, made])
 

@@ -17,6 +17,7 @@ KEPT_FLAGS = (ARCHITECTURES, "CUDA_HOME", "CUDAHOSTCXX", "CUDNN_INCLUDE_DIR", "C
 
 
 class HostCompiler(Model):
+    for_manylinux: Name
     recipe: Name
     program: str
     since: Version

@@ -9,7 +9,7 @@ BLAS_ROWS = {
     "apple-mps": "accelerate",
     "cuda-mac": "accelerate",
     "cuda-mac-1.13": "accelerate",
-    "linux-cuda": "open",
+    "linux-cuda": "mkl",
 }
 
 

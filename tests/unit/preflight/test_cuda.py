@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from relight.hardware import toolkits
-from simulated_hosts import Fails
+from simulated_hosts import OWN_CUDA, Fails
 
 MAC_TOOLKIT = "Developer/NVIDIA/CUDA-10.1"
 NEW_GCC = (
@@ -53,7 +53,7 @@ def test_a_mac_needs_no_variable_from_its_user(host_for, preflight):
 
 def test_the_architectures_are_those_of_all_cards_in_order(host_for, preflight):
     host_for("linux-cuda").cuda_driver(11040, 61, 35)
-    assert preflight("linux-cuda").flags["TORCH_CUDA_ARCH_LIST"] == "3.5;6.1"
+    assert preflight(OWN_CUDA).flags["TORCH_CUDA_ARCH_LIST"] == "3.5;6.1"
 
 
 def test_with_no_card_it_warns_and_builds_the_fallback(host_for, preflight):
@@ -85,7 +85,7 @@ def test_each_missing_driver_is_named(host_for, preflight):
 
 def test_a_driver_that_has_dropped_the_card(host_for, preflight):
     host_for("linux-cuda").cuda_driver(12040, error=100)
-    assert "a driver that still supports this one" in preflight("linux-cuda").warnings
+    assert "a driver that still supports this one" in preflight(OWN_CUDA).warnings
 
 
 def test_a_driver_older_than_the_toolkit(host_for, preflight):
@@ -97,23 +97,23 @@ def test_the_toolkit_is_the_variants_favourite_that_suits_the_card(host_for, pre
     host = host_for("linux-cuda")
     shutil.rmtree(host.root / "usr/local/cuda-11.8")
     homes = {v: host.toolkit(f"usr/local/cuda-{v}", v) for v in ("11.4", "12.6", "13.0")}
-    assert preflight("linux-cuda").flags["CUDA_HOME"] == str(homes["11.4"])
+    assert preflight(OWN_CUDA).flags["CUDA_HOME"] == str(homes["11.4"])
     host.cuda_driver(12060, 61)
-    assert preflight("linux-cuda").flags["CUDA_HOME"] == str(homes["12.6"])
+    assert preflight(OWN_CUDA).flags["CUDA_HOME"] == str(homes["12.6"])
 
 
 def test_the_users_cuda_home_is_the_only_one_tried(host_for, preflight, monkeypatch):
     host = host_for("linux-cuda")
     monkeypatch.setenv("CUDA_HOME", str(host.root / "mine"))
-    assert "mine, which has no working bin/nvcc" in preflight("linux-cuda").refusal
+    assert "mine, which has no working bin/nvcc" in preflight(OWN_CUDA).refusal
     home = host.toolkit("mine", "11.2")
-    assert preflight("linux-cuda").flags["CUDA_HOME"] == str(home)
+    assert preflight(OWN_CUDA).flags["CUDA_HOME"] == str(home)
 
 
 def test_debians_toolkit_does_not_reorder_path(host_for, preflight):
     host = host_for("linux-cuda")
     host.toolkit("usr", "11.8")
-    flags = preflight("linux-cuda").flags
+    flags = preflight(OWN_CUDA).flags
     assert flags["CUDA_HOME"] == str(host.root / "usr")
     assert "PATH" not in flags
 
@@ -136,8 +136,8 @@ def test_cuda_before_10_1_is_refused(host_for, preflight):
 def test_only_an_old_torch_needs_nvtoolsext(host_for, preflight):
     host = host_for("linux-cuda")
     (host.root / "usr/local/cuda-11.8/lib/libnvToolsExt.so").unlink()
-    assert not preflight("linux-cuda").refusal
-    older = "extends: linux-cuda\ntorch: {ref: v2.2.0}\ntorchvision: null"
+    assert not preflight(OWN_CUDA).refusal
+    older = OWN_CUDA + "torch: {ref: v2.2.0}\ntorchvision: null"
     assert "lacks libnvToolsExt" in preflight(older).refusal
 
 
@@ -176,7 +176,7 @@ def test_a_glibc_that_is_too_new_is_not_blamed_on_the_compiler(
     host.cuda_driver(12080, 61)
     host.toolkit("usr/local/cuda-11.8", "12.8", **{"*kernel.cu": Fails(NEW_GLIBC)})
     own_host_compiler()
-    refusal = preflight("linux-cuda").refusal
+    refusal = preflight(OWN_CUDA).refusal
     assert "older glibc" in refusal
     assert "CUDAHOSTCXX" not in refusal
 
@@ -198,7 +198,7 @@ def test_a_card_that_the_toolkit_cannot_drive(card, toolkit, listed, fix, host_f
     host.cuda_driver(12080, card)
     host.toolkit("usr/local/cuda-11.8", toolkit)
     flags = f"flags: {{TORCH_CUDA_ARCH_LIST: '{listed}'}}" if listed else ""
-    refusal = preflight(f"extends: linux-cuda\n{flags}").refusal
+    refusal = preflight(OWN_CUDA + f"{flags}").refusal
     assert fix in refusal
     assert refusal.count("Fix:") == 1
 
@@ -211,9 +211,9 @@ def test_a_cudnn_that_has_dropped_the_card(card, cudnn, refused, host_for, prefl
     host = host_for("linux-cuda")
     host.cuda_driver(11080, card)
     host.cudnn("usr", cudnn)
-    assert preflight("linux-cuda").facts.recipes == ["cudnn-8.5"] * refused
+    assert preflight(OWN_CUDA).facts.recipes == ["cudnn-8.5"] * refused
     monkeypatch.setenv("CUDNN_ROOT", str(host.root / "usr"))
-    assert ("needs cuDNN <9" in preflight("linux-cuda").refusal) == refused
+    assert ("needs cuDNN <9" in preflight(OWN_CUDA).refusal) == refused
 
 
 @pytest.mark.parametrize(
@@ -222,7 +222,9 @@ def test_a_cudnn_that_has_dropped_the_card(card, cudnn, refused, host_for, prefl
 )
 def test_ptx_needs_a_driver_as_new_as_the_toolkit(driver, listed, warned, host_for, preflight):
     host_for("linux-cuda").cuda_driver(driver, 61)
-    outcome = preflight(f"extends: linux-cuda\nflags: {{TORCH_CUDA_ARCH_LIST: {listed}}}")
+    outcome = preflight(
+        OWN_CUDA + f"flags: {{TORCH_CUDA_ARCH_LIST: {listed}}}"
+    )
     assert ("cannot load the PTX of 11.8" in outcome.warnings) == warned
 
 
@@ -239,7 +241,7 @@ def test_apples_own_kepler_gets_a_warning(host_for, preflight):
 )
 def test_the_list_must_cover_the_card(listed, covered, host_for, preflight):
     host_for("linux-cuda").cuda_driver(11080, 61)
-    variant = f"extends: linux-cuda\nflags: {{TORCH_CUDA_ARCH_LIST: {listed}}}"
+    variant = OWN_CUDA + f"flags: {{TORCH_CUDA_ARCH_LIST: {listed}}}"
     assert ("no kernels for GeForce 0 (6.1)" in preflight(variant).refusal) != covered
 
 

@@ -11,7 +11,7 @@ from relight.hardware import detection
 from relight.variant.toolchain import Toolchain
 from relight.workspace import cuda
 from relight.workspace.state import BeganWith, NamedGpu
-from simulated_hosts import Fails, gcc
+from simulated_hosts import OWN_CUDA, Fails, gcc
 from support import write_tree
 
 FOR_PASCAL = ["cuda-12.6-libraries", "cudnn-9.10"]
@@ -36,7 +36,7 @@ def begin(build, outcome):
 
 @pytest.mark.parametrize(("gpu", "listed"), [("gtx1080", "6.1"), ("Tesla V100", "7.0")])
 def test_a_named_card_gets_a_toolkit_and_a_cudnn(host, preflight, gpu, listed):
-    outcome = preflight("linux-cuda", gpu=gpu)
+    outcome = preflight(OWN_CUDA, gpu=gpu)
     assert outcome.facts.recipes == FOR_PASCAL
     assert outcome.flags["TORCH_CUDA_ARCH_LIST"] == listed
     assert outcome.flags["CUDAHOSTCXX"] == str(host.bin / "c++")
@@ -45,24 +45,24 @@ def test_a_named_card_gets_a_toolkit_and_a_cudnn(host, preflight, gpu, listed):
 
 def test_an_installed_toolkit_that_suits_is_preferred(host, preflight):
     home = host.toolkit("usr/local/cuda-12.4", "12.4")
-    outcome = preflight("linux-cuda", gpu="GTX 1080")
+    outcome = preflight(OWN_CUDA, gpu="GTX 1080")
     assert (outcome.flags["CUDA_HOME"], outcome.facts.recipes) == (str(home), [])
 
 
 def test_a_release_passes_over_the_toolkit_that_it_refuses(host, preflight):
     host.toolkit("usr/local/cuda-11.8", "11.8")
-    newer = "extends: linux-cuda\ntorch: {ref: v2.9.0}\ntorchvision: null\nrequires+: [six]"
+    newer = OWN_CUDA + "torch: {ref: v2.9.0}\ntorchvision: null\nrequires+: [six]"
     assert "needs CUDA" not in preflight(newer, gpu="GTX 1080").refusal
 
 
 def test_kepler_needs_an_installed_cuda_11(host, preflight):
     shutil.rmtree(host.root / "usr/local/cuda")
-    assert "Install CUDA 11 or older" in preflight("linux-cuda", gpu="K80").refusal
+    assert "Install CUDA 11 or older" in preflight(OWN_CUDA, gpu="K80").refusal
 
 
 def test_a_cuda_home_that_cannot_serve_the_card_is_named(host, preflight, monkeypatch):
     monkeypatch.setenv("CUDA_HOME", str(host.root / "usr/local/cuda"))
-    refusal = preflight("linux-cuda", gpu="GTX 1080").refusal
+    refusal = preflight(OWN_CUDA, gpu="GTX 1080").refusal
     assert "Unset CUDA_HOME, and CUDA 12.6 is fetched" in refusal
 
 
@@ -72,7 +72,7 @@ def test_condas_layout(host, preflight, monkeypatch):
     host.cudnn("conda", "9.8.0")
     write_tree(host.root / "conda", {"conda-meta/history": ""})
     monkeypatch.setenv("CUDA_HOME", str(host.root / "conda"))
-    flags = preflight("linux-cuda", gpu="GTX 1080").flags
+    flags = preflight(OWN_CUDA, gpu="GTX 1080").flags
     assert (flags["PATH"], flags["CUDNN_LIBRARY"]) == (f"{home}/bin", f"{host.root}/conda/lib")
     assert flags["CUDACXX"] == f"{host.root}/conda/bin/nvcc"
 
@@ -81,54 +81,54 @@ def test_condas_layout(host, preflight, monkeypatch):
 def test_a_machine_too_new_for_nvcc_gets_a_gcc(host, preflight, monkeypatch, version, glibc):
     host.compilers(gcc(version))
     monkeypatch.setattr("platform.libc_ver", lambda: ("glibc", glibc))
-    assert preflight("linux-cuda", gpu="GTX 1080").facts.recipes == [*FOR_PASCAL, "gcc-11"]
+    assert preflight(OWN_CUDA, gpu="GTX 1080").facts.recipes == [*FOR_PASCAL, "gcc-11"]
 
 
 def test_an_older_gcc_that_is_installed_serves_nvcc_alone(host, preflight):
     host.program("g++-11", {"--version": gcc("11.4.0")})
     host.toolkit("usr/local/cuda", "12.4", **{"*g++-11*": "", "*kernel.cu": Fails("unsupported")})
-    flags = preflight("linux-cuda", gpu="GTX 1080").flags
+    flags = preflight(OWN_CUDA, gpu="GTX 1080").flags
     assert (flags["CXX"], flags["CUDAHOSTCXX"]) == ("c++", str(host.bin / "g++-11"))
 
 
 def test_a_folder_keeps_its_fetched_toolkit(host, preflight, make_build):
-    first = preflight("linux-cuda", gpu="GTX 1080")
-    begin(make_build("linux-cuda"), first)
+    first = preflight(OWN_CUDA, gpu="GTX 1080")
+    begin(make_build(OWN_CUDA), first)
     host.toolkit("usr/local/cuda-11.8", "11.8")
-    assert preflight("linux-cuda", gpu="GTX 1080").facts == first.facts
+    assert preflight(OWN_CUDA, gpu="GTX 1080").facts == first.facts
 
 
 def test_a_folder_keeps_its_installed_toolkit(host, preflight, make_build):
     home = host.toolkit("usr/local/cuda-12.4", "12.4")
-    begin(make_build("linux-cuda"), preflight("linux-cuda", gpu="GTX 1080"))
+    begin(make_build(OWN_CUDA), preflight(OWN_CUDA, gpu="GTX 1080"))
     host.toolkit("usr/local/cuda-11.8", "11.8")
-    assert preflight("linux-cuda", gpu="GTX 1080").flags["CUDA_HOME"] == str(home)
+    assert preflight(OWN_CUDA, gpu="GTX 1080").flags["CUDA_HOME"] == str(home)
     shutil.rmtree(home)
-    assert f"{home}, which is gone" in preflight("linux-cuda", gpu="GTX 1080").refusal
+    assert f"{home}, which is gone" in preflight(OWN_CUDA, gpu="GTX 1080").refusal
 
 
 def test_a_named_card_outlasts_its_command_and_the_card_present(host, preflight, make_build):
     host.cuda_driver(13000, 89)
-    make_build("linux-cuda").layout.state.gpu.write(NamedGpu("GTX 1080", []))
-    outcome = preflight("linux-cuda")
+    make_build(OWN_CUDA).layout.state.gpu.write(NamedGpu("GTX 1080", []))
+    outcome = preflight(OWN_CUDA)
     assert outcome.flags["TORCH_CUDA_ARCH_LIST"] == "6.1"
-    begin(make_build("linux-cuda"), outcome)
-    assert make_build("linux-cuda").device == "cpu"
+    begin(make_build(OWN_CUDA), outcome)
+    assert make_build(OWN_CUDA).device == "cpu"
     host.cuda_driver(12060, 61)
-    assert make_build("linux-cuda").device == "cuda"
+    assert make_build(OWN_CUDA).device == "cuda"
 
 
 def test_a_card_without_its_driver_is_still_the_device(host, make_build, monkeypatch):
     monkeypatch.setattr(detection, "has_nvidia_card", lambda: True)
-    assert make_build("linux-cuda").device == "cuda"
+    assert make_build(OWN_CUDA).device == "cuda"
 
 
 def test_a_card_that_is_not_nvidias(host, preflight):
-    assert "RX 580 is not NVIDIA's" in preflight("linux-cuda", gpu="rx580").refusal
+    assert "RX 580 is not NVIDIA's" in preflight(OWN_CUDA, gpu="rx580").refusal
 
 
 def test_ptx_as_people_type_it(host, preflight):
-    variant = "extends: linux-cuda\ncuda: {architectures: [7.0 + ptx, 5.2]}"
+    variant = OWN_CUDA + "cuda: {architectures: [7.0 + ptx, 5.2]}"
     assert preflight(variant).flags["TORCH_CUDA_ARCH_LIST"] == "5.2;7.0+PTX"
 
 
@@ -143,7 +143,7 @@ def test_all_that_is_on_offer_has_a_recipe(host, make_build):
     offer = cuda.catalogue()
     names = {f"cuda-{version}{part}" for version in offer.toolkits for part in ("", "-libraries")}
     names |= {offer.host_compiler.recipe, *(f"cudnn-{each}" for each in offer.cudnns.values())}
-    assert Toolchain.of(make_build("linux-cuda").variant, names, "3.12").parts.keys() == names
+    assert Toolchain.of(make_build(OWN_CUDA).variant, names, "3.12").parts.keys() == names
 
 
 @pytest.mark.parametrize(("flag", "refused"), [("CUDAFLAGS", True), ("TORCH_NVCC_FLAGS", False)])

@@ -1,5 +1,6 @@
 import pytest
 
+from simulated_hosts import OWN_CPU
 from support import write_tree
 
 
@@ -38,7 +39,7 @@ def test_a_python_that_takes_every_macos_for_10_16(host_for, preflight):
 
 def test_a_32_bit_python_is_refused(host_for, preflight):
     host_for("linux-cpu").python("3.10", "False - -")
-    assert "32-bit" in preflight("linux-cpu").refusal
+    assert "32-bit" in preflight(OWN_CPU).refusal
 
 
 @pytest.mark.parametrize(("loaded", "refused"), [(9, True), (30, False)])
@@ -52,4 +53,4 @@ def test_the_libstdcxx_that_python_loads_must_be_as_new_as_the_compilers(
         script = host.bin / program
         answer = f"{pattern}) echo {host.root}/{library}.so;;\nesac"
         script.write_text(script.read_text().replace("esac", answer))
-    assert ("conda.so, which ends at GLIBCXX_3.4.9" in preflight("linux-cpu").refusal) == refused
+    assert ("conda.so, which ends at GLIBCXX_3.4.9" in preflight(OWN_CPU).refusal) == refused

@@ -2,7 +2,7 @@ import pytest
 
 from relight.variant.compatibility import compatibility
 from relight.variant.conditions import satisfies
-from simulated_hosts import CLANG_17, Fails, gcc
+from simulated_hosts import CLANG_17, OWN_CPU, Fails, gcc
 from support import write_tree
 
 NEEDED = "pyyaml, typing-extensions"
@@ -72,7 +72,7 @@ def test_a_patch_lifts_a_rule(host_for, preflight):
 
 def test_a_branch_cannot_be_judged_and_says_so(host_for, preflight):
     host_for("linux-cpu")
-    outcome = preflight("extends: linux-cpu\ntorch: {ref: main}")
+    outcome = preflight(OWN_CPU + "torch: {ref: main}")
     assert not outcome.refusal
     assert "`torch.version`" in outcome.notes
 
@@ -97,7 +97,7 @@ def test_compilers_that_reject_a_submodule(banner, torch, words, lifted_by, host
 
 def test_an_old_gcc(host_for, preflight):
     host_for("linux-cpu").compilers(gcc("8.5.0"))
-    assert "needs gcc >=9.3, not gcc 8.5.0" in preflight("linux-cpu").refusal
+    assert "needs gcc >=9.3, not gcc 8.5.0" in preflight(OWN_CPU).refusal
 
 
 def test_the_mac_variants_suit_the_newest_xcode_until_tensorpipe_is_on(host_for, preflight):
@@ -165,8 +165,8 @@ def test_a_missing_build_requirement_is_refused(preflight, host_for, parent, cha
 
 def test_what_python_3_10_rules_out(preflight, host_for):
     host_for("linux-cpu").python("3.12")
-    assert "Python 3.10 rules out today's transformers" in preflight("linux-cpu").notes
-    newer = preflight("linux-cpu", python="3.12")
+    assert "Python 3.10 rules out today's transformers" in preflight(OWN_CPU).notes
+    newer = preflight(OWN_CPU, python="3.12")
     assert (newer.refusal, "rules out" in newer.notes) == ("", False)
 
 

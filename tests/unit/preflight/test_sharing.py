@@ -2,12 +2,17 @@ import shutil
 
 import pytest
 
+from simulated_hosts import OWN_CPU
+
 
 def test_no_ccache_is_a_note_unless_the_cache_is_off_or_built(host_for, preflight):
     host_for("linux-cpu").remove("ccache")
-    assert "There is no ccache" in preflight("linux-cpu").notes
-    assert "ccache" not in preflight("linux-cpu", cache="off").notes
-    assert "ccache" not in preflight("extends: linux-cpu\nlibraries: [zstd, ccache]").notes
+    assert "There is no ccache" in preflight(OWN_CPU).notes
+    assert "ccache" not in preflight(OWN_CPU, cache="off").notes
+    assert (
+        "ccache"
+        not in preflight(OWN_CPU + "libraries: [zstd, ccache]").notes
+    )
 
 
 def test_hosts_need_distcc(host_for, preflight):
@@ -19,12 +24,12 @@ def test_hosts_need_distcc(host_for, preflight):
 
 def test_a_remote_cache_needs_its_kind_of_storage(host_for, preflight):
     host = host_for("linux-cpu")
-    assert not preflight("linux-cpu", remote_cache="http://localhost").refusal
-    refusal = preflight("linux-cpu", remote_cache="redis://me:secret@localhost").refusal
+    assert not preflight(OWN_CPU, remote_cache="http://localhost").refusal
+    refusal = preflight(OWN_CPU, remote_cache="redis://me:secret@localhost").refusal
     assert "no redis storage for remote_cache=.\nFix: Give a URL for file or http." in refusal
     assert "secret" not in refusal
     host.program("ccache", {"*": "ccache version 3.7.7"})
-    assert "ccache 4.4 or newer" in preflight("linux-cpu", remote_cache="http://localhost").refusal
+    assert "ccache 4.4 or newer" in preflight(OWN_CPU, remote_cache="http://localhost").refusal
 
 
 def test_the_ccache_that_a_variant_builds_is_judged_by_its_recipe(host_for, preflight):
@@ -35,7 +40,7 @@ def test_the_ccache_that_a_variant_builds_is_judged_by_its_recipe(host_for, pref
 
 def test_a_remote_cache_contradicts_cache_off(host_for, preflight):
     host_for("linux-cpu")
-    assert "cache=off" in preflight("linux-cpu", cache="off", remote_cache="file:/x").refusal
+    assert "cache=off" in preflight(OWN_CPU, cache="off", remote_cache="file:/x").refusal
 
 
 @pytest.mark.skipif(not shutil.which("ccache"), reason="needs ccache")

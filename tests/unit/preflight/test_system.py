@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from simulated_hosts import OWN_CPU
+
 
 def test_the_wrong_mac_is_named(host_for, preflight):
     host_for("apple-mps")
@@ -29,7 +31,7 @@ def test_all_that_apt_can_mend_is_one_line(host_for, preflight):
     host = host_for("linux-cpu")
     host.program("dpkg-query", {"*": "libpng-dev installed\nlibjpeg-dev config-files"})
     host.remove("git", "gcc", "g++", "ccache")
-    refusal = preflight("linux-cpu", hosts="other", remote_cache="http://localhost").refusal
+    refusal = preflight(OWN_CPU, hosts="other", remote_cache="http://localhost").refusal
     assert refusal.count("apt-get") == 1
     assert refusal.endswith(
         "Fix: sudo apt-get install g++ libopenblas-dev libjpeg-dev git ccache distcc"
@@ -45,21 +47,21 @@ def test_the_real_dpkg_tells_installed_from_unknown(preflight, small):
 def test_without_apt_nothing_speaks_of_it(host_for, preflight):
     host = host_for("linux-cpu")
     host.remove("apt-get", "dpkg-query")
-    assert "equivalents of Debian's g++, libopenblas-dev" in preflight("linux-cpu").notes
+    assert "equivalents of Debian's g++, libopenblas-dev" in preflight(OWN_CPU).notes
     host.remove("git")
-    assert preflight("linux-cpu").refusal.endswith("Fix: Install git 2.17 or newer.")
+    assert preflight(OWN_CPU).refusal.endswith("Fix: Install git 2.17 or newer.")
 
 
 @pytest.mark.parametrize(("version", "refused"), [("2.9.5", True), ("2.17.0", False)])
 def test_git_is_compared_by_number(version, refused, host_for, preflight):
     host_for("linux-cpu").program("git", {"*": f"git version {version}"})
-    assert ("too old" in preflight("linux-cpu").refusal) == refused
+    assert ("too old" in preflight(OWN_CPU).refusal) == refused
 
 
 def test_a_socks_proxy_gets_a_warning_that_keeps_its_password(host_for, preflight, monkeypatch):
     host_for("linux-cpu")
     monkeypatch.setenv("ALL_PROXY", "socks5://me:secret@localhost:1")
-    warnings = preflight("linux-cpu").warnings
+    warnings = preflight(OWN_CPU).warnings
     assert "ALL_PROXY is a SOCKS proxy" in warnings
     assert "secret" not in warnings
-    assert not preflight("linux-cpu", offline="1").warnings
+    assert not preflight(OWN_CPU, offline="1").warnings

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from relight.workspace.facts import HostFacts
-from simulated_hosts import CLANG_16, Fails, gcc
+from simulated_hosts import CLANG_16, OWN_CPU, Fails, gcc
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Apple's compiler has no OpenMP")
 GCC = "flags: {CC: gcc, CXX: g++%s}\n"
@@ -22,7 +22,7 @@ def test_a_variant_that_names_its_compilers_gets_no_flags(host_for, preflight, m
     host_for("linux-cpu")
     monkeypatch.setenv("CXX", "another")
     facts = {"flags": {}, "compiler": "gcc (GCC) 11.4.0", "platform_tag": "linux_x86_64"}
-    assert preflight("linux-cpu").facts == HostFacts(**facts)
+    assert preflight(OWN_CPU).facts == HostFacts(**facts)
 
 
 @pytest.mark.parametrize("command", ["no-such-compiler", "c++ 'unclosed", "false"])
