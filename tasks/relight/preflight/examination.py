@@ -85,8 +85,7 @@ def _in_order(context: Context, pool: Executor) -> Iterator[Finding]:
         if not (context.variant.torch.wheel or context.awaits_toolchain):
             yield from toolchain.check_openmp(context)
             yield from xcode.check_metal_compiler(context)
-    if not (context.awaits_toolchain and context.build.toolchain.has_python):
-        yield from python.check_python(context)
+    yield from python.check_python(context)
     yield from about_metal.result()
     if driver:
         yield from cuda.check_cuda(context, driver.result())

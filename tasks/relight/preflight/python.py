@@ -68,7 +68,11 @@ def _check_glibc(context: Context) -> Iterator[Finding]:
 
 
 def check_python(context: Context) -> Iterator[Finding]:
+    """Find the wheels' Python, and say which tag they will get."""
     version = context.build.python
+    if context.awaits_toolchain and context.build.toolchain.has_python:
+        yield _tag_note(context, abi_flags="")
+        return
     try:
         python = find_wheel_python(context.build)
     except RelightError as error:
@@ -86,12 +90,16 @@ def check_python(context: Context) -> Iterator[Finding]:
             f"{python} was built with an old SDK and takes this macOS for 10.16, so an old pip "
             "will call the wheels unsupported. Install them with SYSTEM_VERSION_COMPAT=0 set."
         )
-    interpreter = "cp" + version.replace(".", "")
-    tag = f"{interpreter}-{interpreter}{abi_flags.strip('-')}-{context.platform_tag}"
-    yield Note(f"The wheels will be tagged {tag}.")
+    yield _tag_note(context, abi_flags.strip("-"))
     is_known = compatibility().release_of(context.versions.get("torch"))
     if not context.build.target.is_mac and context.compiler and is_known:
         yield from _check_libstdcxx(context, python)
+
+
+def _tag_note(context: Context, abi_flags: str) -> Note:
+    interpreter = "cp" + context.build.python.replace(".", "")
+    tag = f"{interpreter}-{interpreter}{abi_flags}-{context.platform_tag}"
+    return Note(f"The wheels will be tagged {tag}.")
 
 
 def _check_libstdcxx(context: Context, python: Path) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from relight.hardware import toolkits
+from relight.workspace.state import BeganWith
 from simulated_hosts import OWN_CUDA, Fails
 
 MAC_TOOLKIT = "Developer/NVIDIA/CUDA-10.1"
@@ -68,7 +69,7 @@ def test_with_no_card_it_warns_and_builds_the_fallback(host_for, preflight):
 def test_unplugging_the_card_does_not_change_a_build_under_way(host_for, preflight, make_build):
     mac = host_for("cuda-mac")
     before = preflight("cuda-mac").flags
-    make_build("cuda-mac").stamps.write("configure-cmake", before, [], {}, 0)
+    make_build("cuda-mac").layout.state.began_with.write(BeganWith(cuda=before))
     mac.cuda_driver(10010, error=100)
     assert preflight("cuda-mac").flags == before
 
@@ -222,9 +223,7 @@ def test_a_cudnn_that_has_dropped_the_card(card, cudnn, refused, host_for, prefl
 )
 def test_ptx_needs_a_driver_as_new_as_the_toolkit(driver, listed, warned, host_for, preflight):
     host_for("linux-cuda").cuda_driver(driver, 61)
-    outcome = preflight(
-        OWN_CUDA + f"flags: {{TORCH_CUDA_ARCH_LIST: {listed}}}"
-    )
+    outcome = preflight(OWN_CUDA + f"flags: {{TORCH_CUDA_ARCH_LIST: {listed}}}")
     assert ("cannot load the PTX of 11.8" in outcome.warnings) == warned
 
 

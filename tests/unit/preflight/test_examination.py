@@ -15,8 +15,8 @@ TAGS = {
     "intel-mac-cpu": "cp310-cp310-macosx_11_0_x86_64",
     "cuda-mac": "cp39-cp39-macosx_10_9_x86_64",
     "cuda-mac-1.13": "cp39-cp39-macosx_10_9_x86_64",
-    "linux-cpu": "cp310-cp310-linux_x86_64",
-    "linux-cuda": "cp310-cp310-linux_x86_64",
+    "linux-cpu": "cp310-cp310-manylinux_2_28_x86_64",
+    "linux-cuda": "cp310-cp310-manylinux_2_28_x86_64",
 }
 
 

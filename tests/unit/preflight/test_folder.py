@@ -70,7 +70,8 @@ def test_a_c_locale_does_not_make_chinese_a_problem(small, tmp_path):
     script = """
 import sys, pathlib, support
 from relight.preflight.examination import examine
-from relight.model import build, settings
+from relight.variant import settings
+from relight.workspace import build
 from relight.variant.loading import load_variant
 from relight.system import job
 assert sys.getfilesystemencoding() != "utf-8" or sys.platform == "darwin"

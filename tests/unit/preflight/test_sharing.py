@@ -9,10 +9,7 @@ def test_no_ccache_is_a_note_unless_the_cache_is_off_or_built(host_for, prefligh
     host_for("linux-cpu").remove("ccache")
     assert "There is no ccache" in preflight(OWN_CPU).notes
     assert "ccache" not in preflight(OWN_CPU, cache="off").notes
-    assert (
-        "ccache"
-        not in preflight(OWN_CPU + "libraries: [zstd, ccache]").notes
-    )
+    assert "ccache" not in preflight(OWN_CPU + "libraries: [zstd, ccache]").notes
 
 
 def test_hosts_need_distcc(host_for, preflight):

@@ -12,9 +12,12 @@ def test_what_decides_the_flags_is_an_input(make_build, monkeypatch):
     cpu, cuda = inputs("linux-cpu"), inputs("linux-cuda")
     assert inputs("extends: linux-cuda\ncuda: {architectures: [6.1]}") != cuda
     monkeypatch.setenv("CUDA_HOME", "/another")
-    monkeypatch.setenv("CXX", "another")
-    assert inputs("linux-cuda") == {**cuda, "CUDA_HOME": "/another", "CXX": "another"}
+    assert inputs("linux-cuda") == {**cuda, "CUDA_HOME": "/another"}
     assert inputs("linux-cpu") == cpu
+    system_clang = inputs("debian-cpu")
+    monkeypatch.setenv("CXX", "another")
+    assert inputs("linux-cpu")["CXX"] == "another"
+    assert inputs("debian-cpu") == system_clang
 
 
 def test_the_checks_stay_off_the_no_op_path():
