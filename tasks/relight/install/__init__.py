@@ -1,1 +1,1 @@
-"""`doit install`: wheels into an environment of the user's, and keeping them there."""
+"""`doit install`: puts the wheels into a user's environment, and keeps them there."""

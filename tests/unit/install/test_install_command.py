@@ -1,37 +1,22 @@
 """With real pip and real environments, and wheels of one module."""
 
 import os
+import shutil
+import signal
 import subprocess
 import sys
+import time
 import venv
-import zipfile
 from pathlib import Path
 
+import psutil
 import pytest
 
+from install_support import VARIANT, run_install, versions, write_wheel
 from relight.commands import install, verify
 from relight.system.errors import RelightError, UsageError
-from support import write_tree
+from support import CHECKOUT, write_tree
 from verify_support import outcome, record_of, session_in
-
-VARIANT = {
-    "mine.yaml": "suite: suite.py\ntorch: {url: /nowhere, ref: v1}\n",
-    "suite.py": "import tiny; print('tiny says', tiny.WORD)",
-}
-
-
-def write_wheel(folder, name, version, word="", requires="", tag="py3-none-any"):
-    folder.mkdir(exist_ok=True)
-    info = f"{name}-{version}.dist-info"
-    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-    with zipfile.ZipFile(folder / f"{name}-{version}-{tag}.whl", "w") as wheel:
-        wheel.writestr(f"{name}.py", f"WORD = {word!r}")
-        wheel.writestr(
-            f"{info}/METADATA", metadata + f"Requires-Dist: {requires}\n" * bool(requires)
-        )
-        wheel.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n")
-        wheel.writestr(f"{info}/RECORD", "")
-    return folder
 
 
 @pytest.fixture
@@ -44,12 +29,13 @@ def env(tmp_path, monkeypatch):
 
 
 def run(env, wheels, **variables):
-    variables = {"variant": "mine.yaml", "offline": 1, **variables}
-    install.run(session_in(env.parent, into=env, wheels=wheels, **variables))
+    run_install(env.parent, env, wheels, **variables)
 
 
-def versions(env):
-    return sorted(path.stem for path in env.glob("lib/*/site-packages/*.dist-info"))
+def in_a_process(env, wheels):
+    variables = [f"into={env}", f"wheels={wheels}", f"artifacts={env.parent}/artifacts"]
+    variant = f"variant={env.parent}/mine.yaml"
+    return [sys.executable, CHECKOUT / "dodo.py", "install", variant, "offline=1", *variables]
 
 
 def test_the_wheels_are_verified_there_and_outlast_a_later_pip_install(env, tmp_path, capsys):
@@ -75,8 +61,66 @@ def test_new_wheels_replace_the_pins_only_once_they_are_in(env, tmp_path):
         run(env, write_wheel(tmp_path / "broken", "tiny", "1.0", requires="absent"))
     assert (versions(env), pins.read_text()) == ([], "tiny==0.5\nother==3\n")
 
+    config = write_tree(env, {"pip.conf": "# Mine.\n[global]\nretries = 1\n"}) / "pip.conf"
+    config.chmod(0o600)
     run(env, write_wheel(tmp_path / "whole", "tiny", "1.0"))
-    assert pins.read_text().splitlines()[2:] == ["tiny==1.0", "other==3"]
+    assert [line for line in pins.read_text().splitlines() if "==" in line] == [
+        "tiny==1.0",
+        "other==3",
+    ]
+    assert config.read_text().startswith("# Mine.\n[global]\nretries = 1\n[install]\n")
+    assert config.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_missing_venv_is_made_only_for_wheels_that_fit(env, tmp_path, capsys):
+    new = tmp_path / "envs/new"
+    with pytest.raises(UsageError, match="is for cp27"):
+        run_install(tmp_path, new, write_wheel(tmp_path / "old", "tiny", "1", tag="cp27-none-any"))
+    assert not new.parent.exists()
+
+    tag = f"cp3{sys.version_info.minor}-none-any"
+    run_install(tmp_path, new, write_wheel(tmp_path / "ours", "tiny", "1.0", "hello", tag=tag))
+    assert "tiny says hello" in capsys.readouterr().out
+    assert (new / "bin/pip").exists()
+    assert (new / f"lib/python3.{sys.version_info.minor}").is_dir()
+
+
+def test_a_folder_that_holds_other_files_does_not_become_a_venv(env, tmp_path):
+    papers = write_tree(tmp_path / "papers", {"thesis.tex": ""})
+    with pytest.raises(UsageError, match="is not a Python"):
+        run_install(tmp_path, papers, write_wheel(tmp_path / "ours", "tiny", "1.0"))
+    assert os.listdir(papers) == ["thesis.tex"]
+
+
+def test_a_requirement_that_a_kill_left_half_installed_is_installed_again(env, tmp_path):
+    wheels = write_wheel(tmp_path / "ours", "tiny", "1.0", requires="big", variant="mine")
+    write_wheel(wheels, "big", "1.0", files={f"data/{number}": "" for number in range(2000)})
+    site = next(env.glob("lib/*/site-packages"))
+    write_tree(site, {"~mine/notes": "From before the install."})
+    with subprocess.Popen(in_a_process(env, wheels), stdout=subprocess.DEVNULL) as running:
+        while not (site / "data").exists():
+            assert running.poll() is None
+            time.sleep(0.002)
+        for each in [*psutil.Process(running.pid).children(recursive=True), running]:
+            each.send_signal(signal.SIGKILL)
+    assert versions(env) == ["big-1.0"]
+    assert not (site / "big.py").exists()
+
+    run(env, wheels)
+    assert versions(env) == ["big-1.0", "tiny-1.0"]
+    assert (site / "big.py").exists()
+    assert (site / "~mine/notes").exists()
+
+
+def test_a_read_only_environment_is_refused_before_pip_runs(env, tmp_path):
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if as_a_user and not shutil.which("setpriv"):
+        pytest.skip("root can write anywhere")
+    next(env.glob("lib/*/site-packages")).chmod(0o555)
+    command = in_a_process(env, write_wheel(tmp_path / "ours", "tiny", "1.0"))
+    done = subprocess.run([*as_a_user, *command], capture_output=True, text=True)
+    assert done.returncode == UsageError.exit_code
+    assert "site-packages is not a folder that you can write to" in done.stderr
 
 
 def test_a_wrong_tag_changes_nothing(env, tmp_path):
