@@ -8,7 +8,8 @@ rules:
   - marker: sys_platform == 'darwin' and platform_machine == 'x86_64'
     prefer_wheels: true
     # uv cannot prefer wheels in general, so it needs the names.
-    wheels_only: [cryptography, llvmlite, numba, opencv-python, opencv-python-headless, sentencepiece]
+    wheels_only: [cryptography, llvmlite, numba, opencv-python, opencv-python-headless, pyarrow,
+                  sentencepiece]
 
   # openai-whisper brings triton on Linux. torch imports it if it is there, and works only with the
   # release that its official wheel requires.
