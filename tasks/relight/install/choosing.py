@@ -19,6 +19,7 @@ from packaging.version import InvalidVersion, Version
 from relight.hardware.advice import for_this_machine
 from relight.system import files
 from relight.system.errors import UsageError
+from relight.system.text import some_of
 from relight.variant.schema import PROJECTS
 from relight.wheels.provenance.sbom import SBOM
 
@@ -180,7 +181,7 @@ def matching(wheels: Iterable[WheelFile], accepted: Sequence[Tag]) -> list[Wheel
 def _none_fits(offered: Sequence[WheelFile], accepted: Sequence[Tag]) -> NoWheelFits:
     return NoWheelFits(
         f"No {offered[0].name} wheel fits this Python, so nothing was installed.",
-        cause="\n".join(_why_not(wheel, accepted) for wheel in offered),
+        cause=some_of([_why_not(wheel, accepted) for wheel in offered], 5, separator="\n"),
         fix="Use wheels that were built for this environment, or name a new folder in into=: "
         "install then makes a venv with the wheels' Python.",
     )

@@ -14,6 +14,7 @@ from relight.install.destination import make_venv, needs_venv, open_destination
 from relight.install.pip_install import PipRequest, pip_install
 from relight.install.stack import rules_for
 from relight.install.uv_project import UvProject
+from relight.pipeline.freshness import refuse_stale_wheels
 from relight.pipeline.session import Session
 from relight.system import files, locking
 from relight.system.errors import RelightError, UsageError
@@ -51,11 +52,15 @@ def _install(session: Session, python: Path, job: Job) -> Installation:
     if needs_venv(python):
         wanted = settings.python or (project.python if project else None)
         version, wheels, base = _python_for_new_venv(session, wanted)
+        _refuse_stale(session, version)
         if project:
             project.check(wheels, version)
         make_venv(base, python.parents[1], settings, job)
+        destination = open_destination(python, settings, job)
+    else:
+        destination = open_destination(python, settings, job)
+        _refuse_stale(session, destination.version)
 
-    destination = open_destination(python, settings, job)
     tags = destination.tags()
     if settings.wheels:
         installation = _from_a_folder(session, settings.wheels, tags, job)
@@ -76,12 +81,19 @@ def _install(session: Session, python: Path, job: Job) -> Installation:
     return installation
 
 
+def _refuse_stale(session: Session, python: str) -> None:
+    folder = session.settings.wheels
+    root = folder.parent if folder else _build_for(session, python).layout.root
+    refuse_stale_wheels(session, [root])
+
+
 def _build_for(session: Session, python: str) -> Build:
     """Return the variant's build for an environment's Python, unless python= names another."""
-    build = session.build
-    if session.settings.python:
+    build, settings = session.build, session.settings
+    if settings.python or python == build.python:
         return build
-    return replace(build, settings=replace(build.settings, python=python))
+    variant = settings.variant or build.variant.name
+    return session.with_settings(replace(settings, variant=variant, python=python)).build
 
 
 def _from_the_build(build: Build, tags: Sequence[Tag]) -> Installation:
