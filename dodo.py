@@ -1,8 +1,8 @@
 """The graph. Run as a script, this file is the `relight` command of its checkout.
 
     preflight ┬ toolchain → prepare-env ───────────────────────┐
-              └ fetch-source → sync-submodules → apply-patches ┴→ configure-cmake → compile
-                → bdist_wheel → build-<companion> … → verify
+              └ fetch-source → sync-submodules → apply-patches ┴→ configure-cmake → smoke
+                → compile → bdist_wheel → build-<companion> … → verify
 
 A stage's target is its stamp. Each `file_dep` has the name that the stamp records it by, and that
 a rerun gives as its reason.
@@ -46,6 +46,7 @@ from relight.stages.fetch_source import FetchSource
 from relight.stages.hand_over import HandOver
 from relight.stages.preflight import Preflight
 from relight.stages.prepare_env import PrepareEnv
+from relight.stages.smoke import Smoke
 from relight.stages.step import FileDep
 from relight.stages.sync_submodules import SyncSubmodules
 from relight.stages.toolchain import FetchToolchain
@@ -126,11 +127,13 @@ def task_configure_cmake() -> Task:
     return stage(ConfigureCMake(), task_dep=["prepare-env", "apply-patches"], file_dep=file_dep)
 
 
-def task_compile() -> Task:
-    def file_dep(build: Build) -> dict[str, FileDep]:
-        return {"the configuration": stamp(build, "configure-cmake")}
+def task_smoke() -> Task:
+    smoke = Smoke(is_named=graph().is_named("smoke"))
+    return stage(smoke, task_dep=["configure-cmake"], file_dep=configuration)
 
-    return stage(Compile(), task_dep=["configure-cmake"], file_dep=file_dep)
+
+def task_compile() -> Task:
+    return stage(Compile(), task_dep=["smoke"], file_dep=configuration)
 
 
 def task_bdist_wheel() -> Task:
@@ -197,6 +200,10 @@ def uncaptured(action: Action) -> dict[str, Any]:
 def stamp(build: Build, name: str) -> FileDep:
     """Changes each time that the stage runs."""
     return FileDep(build.stamps.path(name), partial(build.stamps.run_of, name))
+
+
+def configuration(build: Build) -> dict[str, FileDep]:
+    return {"the configuration": stamp(build, "configure-cmake")}
 
 
 def patched(build: Build, project: str) -> FileDep:

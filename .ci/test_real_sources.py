@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from relight.checks.codecs import check_codecs
 from relight.checks.flags import names_read, nearest_name
 from relight.checks.source import source_problems
-from relight.checks.trial import Trials
 from relight.inputs.downloads import download
 from relight.inputs.libraries import build_libraries
 from relight.inputs.source.patches import ALREADY_THERE, APPLIED, apply_series
@@ -190,7 +188,5 @@ def test_a_shipped_library_builds_and_torchvision_would_find_it(tmp_path):
     assert build_libraries(build, job) == {"libjpeg-turbo": "2.1.5"}
 
     env = build_environment(build, "torchvision")
-    env["LDFLAGS"] = f"-Wl,-Map={tmp_path}/map"
-    trials = Trials({"CMAKE_CXX_COMPILER": "c++"}, env, tmp_path, tmp_path, job, build.target)
-    assert list(check_codecs("torchvision", ["jpeg"], trials)) == []
-    assert f"{build.layout.prefix}/lib/libjpeg.so" in (tmp_path / "map").read_text()
+    assert (Path(env["TORCHVISION_INCLUDE"]) / "jpeglib.h").is_file()
+    assert (Path(env["TORCHVISION_LIBRARY"]) / "libjpeg.so").is_file()

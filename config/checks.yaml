@@ -24,7 +24,7 @@ scikit_build_variables: [CMAKE_ARGS, CMAKE_GENERATOR, SKBUILD_BUILD_VERBOSE, SKB
                          SKBUILD_CMAKE_BUILD_TYPE, SKBUILD_CMAKE_DEFINE, SKBUILD_INSTALL_STRIP]
 
 # A rule is broken when its file matches `has` and does not match `lacks`, unless a file
-# under `mended_by` matches its pattern.
+# under `fixed_by` matches its pattern.
 source_rules:
   - file: aten/src/ATen/mps/MPSAllocator.mm
     when: {device: mps, arch: x86_64}
@@ -60,7 +60,7 @@ source_rules:
     when: {flags: {USE_TENSORPIPE: 0}}
     unless: {flags: {USE_DISTRIBUTED: 0}}
     has: '(?s)#ifdef USE_TENSORPIPE(?:(?!#endif).)*"_DEFAULT_NUM_WORKER_THREADS"'
-    mended_by:
+    fixed_by:
       torch/csrc/Module.cpp: USE_TENSORPIPE
       torch/distributed/rpc/constants.py: tensorpipe_available|except ImportError
     what: Without TensorPipe this torch would compile, and then fail at `import torch`.
@@ -83,33 +83,6 @@ source_rules:
     what: torchaudio would download FFmpeg while it builds, unpinned by relight and hours from now.
     cause: USE_FFMPEG is on unless it is set to 0.
     fix: "Add USE_FFMPEG: 0 to `torchaudio.flags`, or name an installed one in FFMPEG_ROOT."
-
-# Compiled alone, because new standard libraries have rejected them.
-headers:
-  - file: c10/util/strong_type.h
-    fix: If the error is about is_arithmetic, add torch/2.6/no-is-arithmetic-specialisation.patch
-      to `torch.patches`.
-
-codecs:
-  jpeg:
-    header: jpeglib.h
-    library: jpeg
-    function: jpeg_std_error
-    switch: TORCHVISION_USE_JPEG
-    fix: Add libjpeg-turbo to the variant's `libraries`, or install it (libjpeg-dev on Debian).
-  png:
-    header: png.h
-    library: png
-    function: png_create_read_struct
-    switch: TORCHVISION_USE_PNG
-    config_program: libpng-config
-    fix: Add libpng to the variant's `libraries`, or install it (libpng-dev on Debian).
-  webp:
-    header: webp/decode.h
-    library: webp
-    function: WebPGetFeatures
-    switch: TORCHVISION_USE_WEBP
-    fix: Install libwebp (libwebp-dev on Debian).
 
 # What the summary's BLAS row may say for each `blas`, besides that name itself.
 blas_names:

@@ -1,6 +1,7 @@
-"""BLAS libraries disagree on how a dot product is returned, and a wrong guess links all the same.
+"""Checking that torch calls its BLAS's dot products in the right way.
 
-torch's CMake tests the convention only when it searches for a BLAS, not when BLAS= names one.
+Libraries return the result in different ways, and the wrong one still links. torch's CMake tests
+the convention only when it searches for a BLAS, not when BLAS= names one.
 """
 
 from __future__ import annotations

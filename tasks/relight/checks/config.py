@@ -15,29 +15,16 @@ from relight.variant.schema import Model
 
 
 class SourceRule(Conditional):
+    """Text in a source file that shows that the build cannot work."""
+
     project: str = "torch"
     file: str
-    """A file that the tree lacks is not judged."""
+    """The rule is skipped if the tree has no such file."""
     has: Pattern[str] | None = None
     lacks: Pattern[str] | None = None
-    mended_by: dict[str, Pattern[str]] = Field(default_factory=dict)
+    fixed_by: dict[str, Pattern[str]] = Field(default_factory=dict)
     what: str
     cause: str
-    fix: str
-
-
-class Header(Model):
-    file: str
-    fix: str
-
-
-class Codec(Model):
-    header: str
-    library: str
-    function: str
-    switch: str
-    config_program: str | None = None
-    """How torchvision finds the library; without one it looks for the header."""
     fix: str
 
 
@@ -47,8 +34,6 @@ class ChecksConfig(Model):
     extension_variables: tuple[str, ...]
     scikit_build_variables: tuple[str, ...]
     source_rules: tuple[SourceRule, ...]
-    headers: tuple[Header, ...]
-    codecs: dict[str, Codec]
     blas_names: dict[str, tuple[str, ...]]
     feature_fixes: dict[str, str]
 

@@ -1,4 +1,4 @@
-"""Requested against effective: CMake turns off what it cannot find, with a warning at most."""
+"""Comparing the requested features with CMake's summary. CMake turns off what it cannot find."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ def compare_with_request(
 ) -> Iterator[Problem]:
     conditional = _summary_rows(tree)
     for name, wanted in requested(variant, summary).items():
-        # A row that could have been printed, and was not, hangs on a feature that is off.
+        # The summary leaves out a row when the feature that it depends on is off.
         value = summary.get(name, "OFF" if name in conditional else cache.get(name))
         if value is None or is_on(value) == wanted:
             continue
-        fix = checks_config().feature_fixes.get(name, "Supply what CMake misses.")
+        fix = checks_config().feature_fixes.get(name, "Install what CMake could not find.")
         yield Problem(
             f"{name}={wanted:d} was asked for, but CMake turned it {'off' if wanted else 'on'}.",
             cause=_reason(re.sub("^(USE|BUILD)_", "", name), log) + _condition(name, tree),
@@ -45,7 +45,7 @@ def compare_with_request(
 
 
 def requested(variant: Variant, summary: Mapping[str, str]) -> dict[str, bool]:
-    """The switches in `flags`, and those that the variant's other keys imply."""
+    """Return the switches in `flags`, and those that the variant's other keys imply."""
     implied = {}
     if variant.device != "cpu":
         implied[f"USE_{variant.device.upper()}"] = True
@@ -98,7 +98,7 @@ def _reason(subject: str, log: Sequence[str]) -> str:
 
 
 def _messages(log: Sequence[str]) -> Iterator[str]:
-    """Status lines, and the text of each warning as one line."""
+    """Yield status lines, and the text of each warning as one line."""
     for block in re.split(r"\n(?=\S)", "\n".join(log)):
         if _NOISE.match(block) or block.startswith("Call Stack"):
             continue
@@ -108,7 +108,7 @@ def _messages(log: Sequence[str]) -> Iterator[str]:
 
 
 def _condition(name: str, tree: Path) -> str:
-    """A dependent option goes off in silence, so its condition is the only explanation."""
+    """Quote a dependent option's condition. CMake prints nothing when it turns one off."""
     root = tree / "CMakeLists.txt"
     declared = root.is_file() and re.search(
         rf'(?i:cmake_dependent_option)\(\s*{name}\s+"[^"]*"\s+\S+\s+"([^"]*)"', cmake_code(root)

@@ -1,4 +1,4 @@
-"""The flag audit: a variable that no build script reads is a mistake, however official it looks."""
+"""Refusing flags that no build script reads, since they would silently do nothing."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ _CONDITION = re.compile(r"\b(?:else)?if\s*\(((?:[^()]|\([^()]*\))*)", re.IGNOREC
 
 
 def audit_flags(variant: Variant, trees: Mapping[str, Path]) -> Iterator[Problem]:
-    """A project's flag must be read by that project; a shared one, by any."""
+    """Check that each project reads its own flags, and that some project reads each shared one."""
     read = {name: names_read(tree) for name, tree in trees.items()}
     for_companions = set(checks_config().extension_variables)
     if "torch" in trees:
@@ -74,15 +74,17 @@ def audit_flags(variant: Variant, trees: Mapping[str, Path]) -> Iterator[Problem
 
 
 def names_read(tree: Path) -> set[str]:
-    """The environment variables that can reach this tree's build."""
+    """Return the environment variables that this tree's build reads."""
     names: set[str] = set()
     for pattern in _SCRIPTS:
         for script in tree.glob(pattern):
             names |= _string_literals(script)
-    settings = pyproject_of(tree).get("tool", {}).get("scikit-build", {})
+    pyproject = _pyproject_of(tree)
+    settings = pyproject.get("tool", {}).get("scikit-build", {})
+    backend = str(pyproject.get("build-system", {}).get("build-backend"))
     names.update(_named_after_env(settings))
     forwards = any((tree / name).is_file() for name in _FORWARDERS)
-    if settings or backend_of(tree).startswith("scikit_build_core"):
+    if settings or backend.startswith("scikit_build_core"):
         forwards = True
         names.update(checks_config().scikit_build_variables)
     for path in _cmake_files(tree):
@@ -95,21 +97,16 @@ def names_read(tree: Path) -> set[str]:
     return names
 
 
-def pyproject_of(tree: Path) -> dict[str, Any]:
-    """A missing or broken one is empty here: the build gives the better message."""
+def _pyproject_of(tree: Path) -> dict[str, Any]:
+    """Read pyproject.toml. A missing or broken one counts as empty: the build will report it."""
     try:
         return read_toml(tree / "pyproject.toml")
     except (OSError, ValueError):
         return {}
 
 
-def backend_of(tree: Path) -> str:
-    declared = pyproject_of(tree).get("build-system", {})
-    return str(declared.get("build-backend", "setuptools.build_meta"))
-
-
 def _named_after_env(settings: object) -> Iterator[str]:
-    """scikit-build-core's `{env = "NAME"}`, `if.env.NAME` and table of defaults."""
+    """Yield the names in scikit-build-core's `{env = "NAME"}`, `if.env.NAME` and `env` table."""
     if isinstance(settings, dict):
         named = settings.get("env", ())
         yield from [named] if isinstance(named, str) else named
@@ -120,13 +117,13 @@ def _named_after_env(settings: object) -> Iterator[str]:
 
 
 def cmake_code(path: Path) -> str:
-    """A CMake file without its comments."""
+    """Read a CMake file without its comments."""
     text = path.read_text(encoding="utf-8", errors="replace")
     return _COMMENT.sub(lambda match: match[1] or "", text)
 
 
-def parse_python(path: Path) -> ast.Module:
-    """A missing or broken script is empty here: running it gives the better message."""
+def _parse_python(path: Path) -> ast.Module:
+    """Parse a script. A missing or broken one counts as empty: the build will report it."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Old scripts have invalid escape sequences.
@@ -138,7 +135,7 @@ def parse_python(path: Path) -> ast.Module:
 def _string_literals(script: Path) -> set[str]:
     return {
         node.value
-        for node in ast.walk(parse_python(script))
+        for node in ast.walk(_parse_python(script))
         if isinstance(node, ast.Constant)
         and isinstance(node.value, str)
         and _NAME.fullmatch(node.value)
@@ -174,7 +171,7 @@ def _unread(flag: str, variant: Variant, project: str, reader: str, real: set[st
 
 
 def nearest_name(flag: str, real: set[str]) -> str | None:
-    """By spelling, by letters in any order (USE_MSP) and by shared words (MPS_AMD_FORCE)."""
+    """Find the closest name by spelling, swapped letters (USE_MSP) or words (MPS_AMD_FORCE)."""
     typed = flag.upper()
 
     def likeness(name: str) -> float:

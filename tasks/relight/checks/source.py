@@ -41,7 +41,7 @@ def _broken(rule: SourceRule, tree: Path) -> bool:
         path.is_file()
         and (rule.has is None or _matches(path, rule.has))
         and (rule.lacks is None or not _matches(path, rule.lacks))
-        and not any(_matches(tree / name, pattern) for name, pattern in rule.mended_by.items())
+        and not any(_matches(tree / name, pattern) for name, pattern in rule.fixed_by.items())
     )
 
 

@@ -17,6 +17,8 @@ _QUOTED_LINES = 6
 
 
 class Trials:
+    """Compiles, links and runs small programs, and logs each command."""
+
     def __init__(
         self,
         cache: Mapping[str, str],
@@ -77,7 +79,7 @@ class Trials:
         self._job.stop_if_due()
         result = capture(command, cwd=self.cwd, env={**self.env, **extra})
         self._job.log("$ " + shlex.join(map(str, command)))
-        # Trials that work are not news, and a log reader must not take their output for errors.
+        # Output is logged only on failure, so that `diagnose` does not take it for an error.
         if not result.ok:
             self._job.log(result.output)
         return result
@@ -93,5 +95,5 @@ class Trials:
 
 
 def excerpt(output: str) -> str:
-    """The start of a tool's complaint."""
+    """Return the first lines of a tool's error output."""
     return "\n".join([line for line in output.splitlines() if line.strip()][:_QUOTED_LINES])

@@ -5,6 +5,8 @@
 setup.py asks its interpreter what it is building for, and a companion's imports torch. This
 answers both from files, so nothing of the target's is run. Programs that the script starts, such
 as code generators, see this machine as it is. It runs in the wheel's Python, without relight.
+
+The smoke test uses `stand_in_for` too, because its torch is made of stubs.
 """
 
 from __future__ import annotations
@@ -26,6 +28,7 @@ _OF_THIS_MACHINE = (
     *("shutil", "subprocess", "urllib.request", "uuid"),
 )
 _LOAD_COMMANDS = 1 << 16
+_TORCH_CONFIG = "share/cmake/Torch/TorchConfig.cmake"
 
 
 def become(arch: str, min_os: str, headers: str) -> None:
@@ -65,38 +68,57 @@ def become(arch: str, min_os: str, headers: str) -> None:
         setattr(module, name, answer)
 
 
-def stand_in_for(folder: Path) -> None:
+def stand_in_for(folder: Path, device: str = "") -> None:
     """Let torch be imported without its __init__.py, which loads its libraries.
 
-    Its version and its extension builder are plain Python, and are the real ones.
+    Its version and its extension builder are plain Python, and are the real ones. `device` is
+    the one that the real torch would find on this machine.
     """
-    name, library = folder.name, folder / "lib/libtorch_cpu.dylib"
+    name = folder.name
     config = _start_of(folder / "include/ATen/Config.h")
     threads = "OpenMP" if b"#define AT_PARALLEL_OPENMP 1" in config else "native thread pool"
+    has_new_abi = b"_GLIBCXX_USE_CXX11_ABI=0" not in _start_of(folder / _TORCH_CONFIG)
     pybind11 = (f"_PYBIND11_{each}" for each in ("COMPILER_TYPE", "STDLIB", "BUILD_ABI"))
-    absent = dict.fromkeys(("is_available", "is_built", "_is_compiled"), lambda: False)
+
+    def backend(kind: str, *, is_built: bool) -> dict[str, Any]:
+        built = dict.fromkeys(("is_built", "_is_compiled"), lambda: is_built)
+        return {**built, "is_available": lambda: is_built and device == kind}
+
+    cuda = backend("cuda", is_built=any(folder.glob("lib/libtorch_cuda*")))
+    has_metal = b"/Metal.framework" in _start_of(folder / "lib/libtorch_cpu.dylib")
     modules: dict[str, dict[str, Any]] = {
         "": {},
         # pybind11 works its own out, and with torch's compiler they are torch's.
-        "._C": {"_GLIBCXX_USE_CXX11_ABI": False, **dict.fromkeys(pybind11)},
+        "._C": {
+            "_GLIBCXX_USE_CXX11_ABI": has_new_abi and sys.platform != "darwin",
+            **dict.fromkeys(pybind11),
+        },
         ".__config__": {"parallel_info": lambda: f"ATen parallel backend: {threads}"},
         ".utils": {"cmake_prefix_path": str(folder / "share/cmake")},
-        ".cuda": absent,
-        ".xpu": absent,
+        ".cuda": cuda,
+        ".xpu": backend("xpu", is_built=False),
         ".backends": {},
-        ".backends.cuda": absent,
-        ".backends.mps": {**absent, "is_built": lambda: b"/Metal.framework" in _start_of(library)},
+        ".backends.cuda": cuda,
+        ".backends.mps": backend("mps", is_built=has_metal),
     }
     for suffix, attributes in modules.items():
         place = folder.joinpath(*suffix.split("."))
-        module = sys.modules[name + suffix] = types.ModuleType(name + suffix)
+        module = sys.modules[name + suffix] = _StandIn(name + suffix)
         module.__spec__ = importlib.util.spec_from_loader(name + suffix, None, is_package=True)
         vars(module).update(attributes, __path__=[str(place)], __file__=str(place / "__init__.py"))
         parent, _, child = module.__name__.rpartition(".")
         if parent:
             setattr(sys.modules[parent], child, module)
-    version = importlib.import_module(f"{name}.version").__version__
-    vars(sys.modules[name]).update(__version__=version)
+    # The second can be compared with a tuple, as torch.__version__ can.
+    for source in ("version", "torch_version"):
+        if (folder / f"{source}.py").is_file():
+            version = importlib.import_module(f"{name}.{source}").__version__
+            vars(sys.modules[name]).update(__version__=version)
+
+
+class _StandIn(types.ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"{self.__name__}.{name} is missing: torch is not loaded here")
 
 
 def _start_of(path: Path) -> bytes:

@@ -31,8 +31,10 @@ class Companion(Stage):
     def inputs(self, build: Build) -> Inputs:
         project, facts = self.wheel_of, build.facts
         source = [facts.source(project).described(), asdict(facts.patched(project))]
+        required = build.variant.projects[project].runtime_requires  # Its wheel declares them.
         return {
             **self._compiled_with(build),
+            **({f"{project}.runtime_requires": files.digest(required)} if required else {}),
             f"{project}'s source": files.digest(source),
             f"{project}.expect": " ".join(build.variant.projects[project].expect),
             **edits_input(build, project),
@@ -49,12 +51,12 @@ class Companion(Stage):
         if record.read() != against:
             files.remove(record.path, folder)
             record.write(against)
-        # Its CMake is configured anew, in case a kill cut that short. The objects stay.
+        # Configure its CMake again, in case a kill interrupted that. The objects stay.
         for top in (folder, *folder.glob("*/")):
             files.remove(*top.glob("CMakeCache.txt"), *top.glob("CMakeFiles/[0-9]*.[0-9]*"))
         with repair.watching(layout, folder, job):
             return packing.make_wheel(
-                build, job, project, PYTHONPATH=str(_unpacked_torch(build, job))
+                build, job, project, PYTHONPATH=str(unpacked_torch(build, job))
             )
 
     def clean(self, build: Build, job: Job) -> None:
@@ -68,7 +70,7 @@ class Companion(Stage):
         )
 
     def _compiled_with(self, build: Build) -> Inputs:
-        # A torch that was compiled here names its compiler in its own bytes.
+        # If torch was compiled here, a new compiler already changes the hash of its wheel.
         tools = build.facts.host.tools if "torch" in build.projects else build.facts.host.toolchain
         flags = shown_flags(flag_inputs(build, self.wheel_of))
         return {**flags, **({"the compiler": tools} if tools else {})}
@@ -80,8 +82,11 @@ def companions_of(build: Build | None) -> list[str]:
     return [name for name in dict.fromkeys([*COMPANIONS, *own]) if name != "torch"]
 
 
-def _unpacked_torch(build: Build, job: Job) -> Path:
-    """Beside the environment, not in it, where it would shadow torch's own source."""
+def unpacked_torch(build: Build, job: Job) -> Path:
+    """Unpack torch's wheel for a companion to import.
+
+    It is not installed in the environment, where it would hide torch's own source.
+    """
     import zipfile
 
     from relight.inputs.given_wheel import install_requirements_of_torch

@@ -1,9 +1,10 @@
-"""Having a project's backend pack it, and keeping the wheel that comes of it."""
+"""Running a project's build backend, and keeping the wheel that it makes."""
 
 from __future__ import annotations
 
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from relight.inputs.source.timestamps import building
@@ -20,14 +21,18 @@ _NINJA_LINE = re.compile(r"\[(\d+)/(\d+)\] ")
 
 
 def make_wheel(build: Build, job: Job, project: str, **variables: str) -> Result:
+    """Pack, repair and audit a project's wheel, and put it in wheels/."""
+    from relight.compiler.environment import compile_environment
     from relight.wheels.finishing import finish_wheel
 
     with building(build, project, job):
-        raw = _run_backend(build, job, project, variables)
+        env = {**compile_environment(build, job, project), **variables}
+        raw = run_backend(build, job, project, env)
     return keep_wheel(build, job, project, finish_wheel(build, job, project, raw))
 
 
 def keep_wheel(build: Build, job: Job, project: str, finished: Path) -> Result:
+    """Move a finished wheel into wheels/, in place of the project's last one."""
     earlier, wheel = last_wheel(build, project), build.layout.wheels / finished.name
     with files.replacing(wheel) as scratch:
         shutil.move(finished, scratch)
@@ -39,14 +44,14 @@ def keep_wheel(build: Build, job: Job, project: str, finished: Path) -> Result:
 
 
 def last_wheel(build: Build, project: str) -> Path | None:
-    """Even if its stage is no longer done, or no longer in the variant."""
+    """Return the project's wheel, even if it is stale or the variant has dropped the project."""
     recorded = build.layout.state.last_wheel(project).read()
     wheel = build.layout.wheels / Path(recorded.wheel).name if recorded else None
     return wheel if wheel and wheel.exists() else None
 
 
 def update_manifest(build: Build, rebuilt: str | None = None) -> None:
-    """It is also out of date after damage, a dropped companion, or a kill just before this."""
+    """Rewrite the manifest if a wheel was rebuilt, or if it does not list the current wheels."""
     listed = (files.read_json(build.layout.manifest) or {}).get("wheels", {})
     made = {project: build.facts.wheel(project).sha256 for project in build.wheels()}
     if rebuilt or made != {project: wheel.get("sha256") for project, wheel in listed.items()}:
@@ -62,7 +67,7 @@ def remove_wheel(build: Build, project: str) -> None:
 
 
 def restore_licence(build: Build, project: str) -> None:
-    """torch's setup.py appends to LICENSE while it packs, and a kill leaves it that way."""
+    """Put LICENSE back. torch's setup.py appends to it while it packs, and may be killed."""
     kept, source = build.layout.state.kept_licence(project), build.layout.source(project)
     if kept.is_file():
         if source.is_dir():
@@ -70,14 +75,14 @@ def restore_licence(build: Build, project: str) -> None:
         kept.unlink()
 
 
-def _run_backend(build: Build, job: Job, project: str, variables: dict[str, str]) -> Path:
+def run_backend(build: Build, job: Job, project: str, env: Mapping[str, str]) -> Path:
+    """Return the wheel as the project's own backend makes it, in the scratch folder."""
     from relight.compiler.backends import backend_of
     from relight.compiler.deadline import Deadline
-    from relight.compiler.environment import awake, compile_environment
+    from relight.compiler.environment import awake
 
     layout = build.layout
     source, raw = layout.source(project), layout.scratch / "raw"
-    env = {**compile_environment(build, job, project), **variables}
     command, its_env = backend_of(layout, project).pack(build, env, raw)
     _remove_leftovers(build, project)
     if (source / "LICENSE").is_file():
@@ -100,11 +105,27 @@ def _run_backend(build: Build, job: Job, project: str, variables: dict[str, str]
             f"{project}'s build made {len(made)} wheels instead of one.",
             fix="Check the patches that touch setup.py or pyproject.toml.",
         )
+    _refuse_other_version(build, project, made[0])
     return made[0]
 
 
+def _refuse_other_version(build: Build, project: str, wheel: Path) -> None:
+    """The manifest and the companions' requirements name the version that was asked for."""
+    from packaging.version import Version
+
+    made, asked = (
+        Version(text).public for text in (wheel.name.split("-")[1], build.version(project))
+    )
+    if Version(made) != Version(asked) and (project == "torch" or build.projects[project].version):
+        raise RelightError(
+            f"{project}'s build made a wheel of version {made}, but the variant asks for {asked}.",
+            cause="Its setup.py or pyproject.toml sets a version of its own.",
+            fix=f"Set `{project}.version: {made}` in the variant, or patch that file.",
+        )
+
+
 def _remove_leftovers(build: Build, project: str) -> None:
-    """setuptools would pack whatever an earlier run left in them."""
+    """Delete setuptools' staging folders, whose old contents it would pack."""
     source = build.layout.source(project)
     found = [str(path.relative_to(source)) for glob in _LEFTOVERS for path in source.glob(glob)]
     if found:

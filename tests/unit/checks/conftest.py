@@ -1,5 +1,4 @@
 import shutil
-import sys
 import textwrap
 
 import pytest
@@ -27,8 +26,6 @@ if(USE_CUDA)
 endif()
 message(STATUS "  USE_OPENMP : ${USE_OPENMP}")
 """
-SETUPTOOLS = "class Distribution:\n    def get_command_class(self, name): pass\n"
-PYTHON = '#!/bin/sh\nshift\nPYTHONPATH="{1}" exec "{0}" "$@"\n'
 
 
 @pytest.fixture
@@ -46,10 +43,6 @@ def configure(make_build, job):
             **dict(files),
         }
         tree = write_tree(layout.source("torch"), contents)
-        # The tests' own Python may lack setuptools, which is all that these trees import.
-        site = write_tree(layout.env, {"site/setuptools.py": SETUPTOOLS}) / "site"
-        write_tree(layout.env, {"bin/python": PYTHON.format(sys.executable, site)})
-        layout.python.chmod(0o755)
         defines = [f"-D{name}={text}" for name, text in env.items() if name.startswith("USE_")]
         job.run(["cmake", "-GNinja", "-S", tree, "-B", layout.build, *defines], env=env)
         try:

@@ -43,15 +43,6 @@ def test_features_that_went_off_are_reported_together_with_cmakes_reasons(config
     assert "USE_MPS:INTERNAL=1" in cache
 
 
-def test_a_library_that_is_linked_by_a_bare_name_must_be_found(configure, make_library):
-    folder = make_library("sleefy", "").parent
-    cmake = "target_link_libraries(torch_cpu PRIVATE m sleefy)"
-    said = configure(cmake)
-    assert "libtorch_cpu.so would not link: the linker cannot use -lsleefy" in said
-    assert "LIBRARY_PATH" in said
-    assert configure(cmake, flags=f"{{LIBRARY_PATH: {folder}}}") == ""
-
-
 def test_a_library_that_links_and_does_not_load(configure, make_library):
     library = make_library("moved", "", "-Wl,-soname,libmoved.so.9")
     said = configure(f"target_link_libraries(torch_cpu PRIVATE {library})")
@@ -79,12 +70,6 @@ def test_a_blas_that_brings_a_second_openmp_runtime(configure, make_library):
     cmake = OPENMP + f"    target_link_libraries(torch_cpu PRIVATE {blas})"
     said = configure(cmake, flags="{USE_OPENMP: 1, CXX: clang++-19}")
     assert "more than one OpenMP runtime" in said
-
-
-def test_a_header_that_the_compiler_rejects(configure):
-    said = configure("", files={"c10/util/strong_type.h": "#error is_arithmetic\n"})
-    assert "rejects c10/util/strong_type.h" in said
-    assert "no-is-arithmetic-specialisation.patch" in said
 
 
 def test_a_configure_without_a_summary(make_build, job):

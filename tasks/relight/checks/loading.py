@@ -1,4 +1,7 @@
-"""It will link and load: each planned link is tried now, with an empty program."""
+"""Checking that torch's outside libraries load, and that they use one OpenMP runtime.
+
+The smoke stage runs the real links, but cannot run what they make. These small programs can run.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from relight.checks.trial import Trials, excerpt
 from relight.compiler.cmake import Library, Link, widest
@@ -42,50 +46,31 @@ _PREFER_RUNTIME = (
 )
 
 
-def check_links(links: Sequence[Link], trials: Trials, openmp: str | None) -> Iterator[Problem]:
-    """`openmp` is the variant's runtime, if it names one."""
-    compiled, lister = trials.compile(_LIST_LOADED)
-    if not compiled.ok:
-        yield Problem(
-            "The compiler that CMake chose cannot compile a small program.",
-            cause=excerpt(compiled.output),
-            fix="Check CXX and CXXFLAGS in the variant's flags.",
-        )
-        return
+def check_libraries(links: Sequence[Link], trials: Trials, openmp: str | None) -> Iterator[Problem]:
+    """Load each link's outside libraries in a small program. `openmp` is the wanted runtime."""
     loaded: set[str] = set()
-    reported: set[Library] = set()
-    for link in widest(links):
+    # A machine without a GPU can link with the driver's stub, but cannot load it.
+    runnable = [
+        link
+        for link in ([] if trials.target.is_cross else widest(links))
+        if not any(_GPU_DRIVER.fullmatch(os.path.basename(each[-1])) for each in link.libraries)
+    ]
+    lister = trials.compile(_LIST_LOADED)[1] if runnable else Path()
+    for link in runnable:
         linked, program = trials.link_like(link, lister, link.libraries)
-        if not linked.ok:
-            alone = {
-                library: trials.link_like(link, lister, [library])[0] for library in link.libraries
-            }
-            culprits = {library: tried for library, tried in alone.items() if not tried.ok}
-            if not culprits or not trials.link_like(link, lister, [])[0].ok:
-                yield Problem(
-                    f"{link.target} would not link.",
-                    cause=excerpt(linked.output),
-                    fix="Check LDFLAGS in the variant's flags.",
-                )
-                break
-            for library in sorted(culprits.keys() - reported):
-                yield _unresolved(link, library, culprits[library].output)
-            reported.update(culprits)
-        # A host without a GPU can build against the driver's stub, but cannot load it.
-        elif not any(_GPU_DRIVER.fullmatch(os.path.basename(lib[-1])) for lib in link.libraries):
-            ran = trials.load(program, link)
-            loaded.update(ran.stdout.splitlines() if ran else ())
-            if ran and not ran.ok:
-                yield Problem(
-                    f"{link.target} would link, but not load.",
-                    cause=excerpt(ran.stderr) or f"The trial program ended with code {ran.code}.",
-                    fix="Install the library that is named, or build the one that needs it again.",
-                )
+        ran = trials.load(program, link) if linked.ok else None
+        loaded.update(ran.stdout.splitlines() if ran else ())
+        if ran and not ran.ok:
+            yield Problem(
+                f"{link.target} would link, but not load.",
+                cause=excerpt(ran.stderr) or f"The trial program ended with code {ran.code}.",
+                fix="Install the library that is named, or build the one that needs it again.",
+            )
     yield from _check_runtime_choice(links, loaded, openmp)
 
 
 def check_openmp(links: Sequence[Link], trials: Trials) -> Iterator[Problem]:
-    """A shared library links with the wrong runtime and fails at import; a program fails now."""
+    """Build and run a parallel loop. With the wrong runtime, torch would fail only at import."""
     flags = shlex.split(trials.cache.get("OpenMP_CXX_FLAGS", ""))
     if not flags or not links:
         return
@@ -125,6 +110,7 @@ def _check_runtime_choice(
 
 
 def _runtime(path: str) -> str | None:
+    """Return which OpenMP runtime a library is, if it is one."""
     # LLVM installs libgomp and libiomp5 as links to its own runtime.
     real = os.path.realpath(path) if os.path.isabs(path) else path
     named = _RUNTIME_NAME.fullmatch(os.path.basename(real))
@@ -133,12 +119,3 @@ def _runtime(path: str) -> str | None:
 
 def _runtimes_in(link: Link) -> list[Library]:
     return [library for library in link.libraries if _runtime(library[0])]
-
-
-def _unresolved(link: Link, library: Library, output: str) -> Problem:
-    return Problem(
-        f"{link.target} would not link: the linker cannot use {' '.join(library)}.",
-        cause=excerpt(output),
-        fix="Install that library. If it is installed, add its folder to LIBRARY_PATH in the "
-        "variant's flags: CMake may find a library and still link it by its bare name.",
-    )

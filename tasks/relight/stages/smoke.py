@@ -1,0 +1,139 @@
+"""Try the links, the packing and the companions before a long compile."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from relight.inputs.source.edits import edits_input
+from relight.stages import packing
+from relight.stages.base import Result, Stage
+from relight.stages.companion import Companion, unpacked_torch
+from relight.system import files
+from relight.system.errors import (
+    CommandFailed,
+    DeadlineReached,
+    Interrupted,
+    RelightError,
+)
+from relight.system.job import Job, Progress, Screen
+from relight.workspace.build import Build
+from relight.workspace.stamps import Inputs
+
+if TYPE_CHECKING:
+    from relight.smoke.trial_folder import TrialFolder
+
+_LONG_COMPILE_GB = 2
+"""A build that needs less disk than this is over in minutes, and is its own smoke test."""
+
+
+class Smoke(Stage):
+    name = "smoke"
+    doc = "Try the links, the packing and the companions with a sample of the objects"
+    if_it_does_not_apply = "Its torch comes from a wheel, so there is no long compile to protect."
+    shapes_wheels = False
+
+    def __init__(self, *, is_named: bool) -> None:
+        self._is_named = is_named
+
+    def applies(self, build: Build) -> bool:
+        is_wanted = build.settings.smoke and build.variant.resources.disk_gb >= _LONG_COMPILE_GB
+        return "torch" in build.projects and (
+            self._is_named or (is_wanted and not _compile_has_begun(build))
+        )
+
+    def inputs(self, build: Build) -> Inputs:
+        companions = [name for name in build.projects if name != "torch"]
+        return {
+            **edits_input(build, "torch"),
+            **{name: files.digest(Companion(name).inputs(build)) for name in companions},
+        }
+
+    def stale_reasons(self, build: Build) -> list[str]:
+        return ["it was named"] if self._is_named else []
+
+    def run(self, build: Build, job: Job) -> Result:
+        from relight.smoke.sample import compile_sample
+        from relight.smoke.trial_folder import TrialFolder
+
+        sample = compile_sample(build, job)
+        quiet = replace(job, screen=_ProgressOnly(job.screen))
+        trial = TrialFolder(build, quiet, sample)
+        try:
+            trial.create()
+            trial.link_torch()
+            _pack(trial, quiet, "torch", trial.environment("torch"))
+            job.note("torch links, installs and packs.")
+            for project in build.projects:
+                if project != "torch":
+                    _try_companion(trial, job, quiet, project)
+        except (DeadlineReached, Interrupted):
+            raise
+        except RelightError:
+            job.note("The real build would fail in the same way. To go on regardless: smoke=0")
+            raise
+        return Result(facts={"objects": len(sample.sources), "compiled": len(sample.compiled)})
+
+
+def _compile_has_begun(build: Build) -> bool:
+    """Whether the folder has objects besides those of the sample."""
+    if build.stamps.read("compile"):
+        return True
+    from relight.compiler import ninja_log
+
+    layout = build.layout
+    sampled = layout.state.smoke_objects.read()
+    ours = {os.path.normpath(layout.build / name) for name in (sampled.objects if sampled else ())}
+    return any(name.endswith(".o") for name in ninja_log.logged_names(layout.build) - ours)
+
+
+def _try_companion(trial: TrialFolder, job: Job, quiet: Job, project: str) -> None:
+    from relight.smoke.trial_folder import needed_a_real_torch
+
+    torch = {"PYTHONPATH": str(unpacked_torch(trial.build, quiet))}
+    trial.make_torch_importable()
+    start = job.log_path.stat().st_size
+    try:
+        try:
+            _pack(trial, quiet, project, {**trial.environment(project), **torch})
+        except CommandFailed:
+            if not trial.stubbed_a_program(project):
+                raise
+            job.log(f"{project} may run a program that it builds. Trying again without stubs.")
+            files.remove(trial.build.layout.source(project) / "build")
+            _pack(trial, quiet, project, {**trial.environment(project, with_stubs=False), **torch})
+    except CommandFailed:
+        if not needed_a_real_torch(job.log_path.read_bytes()[start:].decode(errors="replace")):
+            raise
+        job.warn(f"{project} cannot be tried yet: its build runs torch, which is not compiled.")
+    else:
+        job.note(f"{project} compiles, links and packs.")
+
+
+def _pack(trial: TrialFolder, job: Job, project: str, env: dict[str, str]) -> None:
+    """Make, repair and audit a wheel in the trial folder, as the real stage will."""
+    from relight.wheels.finishing import finish_wheel
+    from relight.workspace.facts import wheel_stage
+
+    build = trial.build
+    files.empty_folder(build.layout.scratch)
+    raw = packing.run_backend(build, job, project, env)
+    kept = packing.keep_wheel(build, job, project, finish_wheel(build, job, project, raw))
+    build.stamps.write(wheel_stage(project), {}, [], kept.facts, 0)
+
+
+@dataclass(frozen=True)
+class _ProgressOnly:
+    """Keeps remarks about the trial's wheels off the screen. They still reach the log."""
+
+    screen: Screen
+
+    def note(self, text: str) -> None:
+        pass
+
+    def warn(self, text: str) -> None:
+        pass
+
+    def progress(self, progress: Progress) -> None:
+        self.screen.progress(progress)
