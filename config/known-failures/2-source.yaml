@@ -11,8 +11,12 @@ failures:
       The repository, often a submodule that an old tag pins, has been deleted, moved or made
       private. git asks for a password in each case.
     fix: >-
-      Name a surviving copy in the variant, as `submodules: {<path>: <url>}` under the project
-      (or as its `url:`), or fetch from one with `mirror=FROM=TO`.
+      Find a copy that still exists, and use its address. For a submodule, run `git submodule
+      set-url PATH URL`. A private repository needs your credentials.
+    fix_for:
+      relight: >-
+        Name a copy that still exists in the variant, as `submodules: {<path>: <url>}` under the
+        project (or as its `url:`), or fetch from one with `mirror=FROM=TO`.
 
   - kind: commit-not-served
     signs:
@@ -21,8 +25,12 @@ failures:
           - 'but it did not contain|reference is not a tree|Unable to checkout .* in submodule path'
     cause: The repository no longer has the tag or commit that is asked for, or a mirror lacks it.
     fix: >-
-      Check the project's `ref:` and `commit:`. Update the mirror, or name a repository that has
-      the commit in `url:` or `submodules:`.
+      Check the name of the tag or commit. For a submodule, run `git submodule sync` and try again,
+      or point it at a repository that has the commit.
+    fix_for:
+      relight: >-
+        Check the project's `ref:` and `commit:`. Update the mirror, or name a repository that has
+        the commit in `url:` or `submodules:`.
 
   - kind: network-failure
     signs:
@@ -39,9 +47,11 @@ failures:
       - error: 'Could not find a version that satisfies'
         near: 'Retrying .* after connection broken'
     cause: The network failed during a clone or download.
-    fix: >-
-      Run the same command again; what was fetched is kept. On a bad line, or behind a firewall,
-      use a local copy with `mirror=DIR`.
+    fix: Run the same command again. If it keeps failing, check the proxy and firewall settings.
+    fix_for:
+      relight: >-
+        Run the same command again; what was fetched is kept. On an unreliable connection, or behind
+        a firewall, use a local copy with `mirror=DIR`.
 
   - kind: submodule-missing
     signs:
@@ -53,10 +63,13 @@ failures:
           - 'given source "\S*third_party/[^"]*" which is not an existing directory'
           - 'Cannot find source file: \S*third_party/'
           - 'No download info given for .* \S*third_party/'
-    cause: A submodule's folder is empty or incomplete. A plain `git submodule update` can miss that.
+    cause: >-
+      A submodule's folder is empty or incomplete. A plain `git submodule update` can miss that.
     fix: >-
-      Run `doit clean:sync-submodules` and build again. In a checkout of your own, run
-      `git submodule update --init --recursive --force`.
+      Run `git submodule update --init --recursive --force`. GitHub's source archives have no
+      submodules, so use a clone.
+    fix_for:
+      relight: Run `doit clean:sync-submodules` and build again.
 
   - kind: patch-does-not-apply
     signs:
@@ -70,5 +83,9 @@ failures:
         near: '\bgit apply\b|Checking patch '
     cause: The patch was written for another version of the source, is already in it, or is damaged.
     fix: >-
-      Set `ref:` to the version that the patch was written for, or take it out of `patches:`. To
-      port it, make the edit under artifacts/<variant>/src/ and run `doit refresh-patches`.
+      Check out the version that the patch was written for, or make its change by hand. Skip it if
+      the source already has the change.
+    fix_for:
+      relight: >-
+        Set `ref:` to the version that the patch was written for, or take it out of `patches:`. To
+        port it, make the edit under artifacts/<variant>/src/ and run `doit refresh-patches`.

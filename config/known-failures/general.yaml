@@ -1,5 +1,5 @@
-# Kinds that follow from what an error is, and not from one project's case of it. They are tried
-# after the numbered files, so that a known case, or one of your own, is told first.
+# Kinds that follow from the sort of error, in any project. They are tried after the numbered
+# files, so that a more specific entry, or one of your own, wins.
 format: 1
 failures:
   - kind: header-from-another-tree
@@ -10,19 +10,29 @@ failures:
       of the source that is being built.
     fix: >-
       Take that folder off the include path (CPATH, CPLUS_INCLUDE_PATH, CMAKE_PREFIX_PATH, or a -I
-      in `flags:`), or remove the old install. Then run `doit clean:configure-cmake` and build
-      again.
+      option), or remove the old install. Then delete the build folder and build again.
+    fix_for:
+      relight: >-
+        Take that folder off the include path (CPATH, CPLUS_INCLUDE_PATH, CMAKE_PREFIX_PATH, or a -I
+        in `flags:`), or remove the old install. Then run `doit clean:configure-cmake` and build
+        again.
 
   - kind: submodule-stale
     signs:
-      - {sort: [undeclared, mismatch, missing-header], owner: submodule}
-      - {by: linker, sort: undefined-symbol, owner: submodule, name: '\w+::'}
+      # An extension has its own copies of such libraries, and no torch to pin them.
+      - {sort: [undeclared, mismatch, missing-header], owner: submodule, unless: &extension 'TORCH_EXTENSION_NAME|-packages/torch/include'}
+      - {by: linker, sort: undefined-symbol, owner: submodule, name: '\w+::', unless: *extension}
     cause: >-
-      torch calls a submodule's API in a way that its headers do not offer. Most likely the
-      submodule is at another commit than torch pins, as after a checkout with no submodule update.
+      The source uses {name}, which a submodule's headers do not declare in that form. Most likely
+      the submodule is at another commit than the source pins, as after a checkout with no submodule
+      update.
     fix: >-
-      Run `doit clean:sync-submodules` and build again, without any `USE_SYSTEM_*` for it in
-      `flags:`. In a checkout of your own, run `git submodule update --init --recursive`.
+      Run `git submodule update --init --recursive`, unset any `USE_SYSTEM_*` for that library, and
+      build again.
+    fix_for:
+      relight: >-
+        Run `doit clean:sync-submodules` and build again, without any `USE_SYSTEM_*` for that
+        library in `flags:`.
 
   - kind: cxx-flag-on-c-file
     signs:
@@ -31,10 +41,11 @@ failures:
         error: "argument unused during compilation: '-(?:stdlib=|nostdinc\\+\\+|f(?:no-)?rtti)"
         near: '\.c(?:\.o)?(?: |$)'
       - {sort: promoted-warning, error: '^cc1: ', near: 'is valid for C\+\+\S* but not for C'}
-    cause: A flag that is for C++ only ({name}) was given to a C file too, and the compiler refuses that.
+    cause: >-
+      A flag that is for C++ only ({name}) was given to a C file too, and the compiler refuses that.
     fix: >-
       If it is in `CFLAGS` or `CPPFLAGS`, move it to `CXXFLAGS`. If the project's build adds it,
-      patch the build to keep it off the C files, or choose a `ref:` that does.
+      change the build to keep it off the C files.
 
   - kind: glibc-too-new-for-cuda
     signs:
@@ -44,11 +55,12 @@ failures:
       - {sort: undeclared, by: nvcc, file: libc, name: '_'}
     cause: >-
       This glibc is newer than the CUDA toolkit, and their headers clash. glibc 2.41 declares cospi
-      and sinpi as noexcept, unlike CUDA 12 and older; 2.42 does so with rsqrt, unlike CUDA up to 13.1.
+      and sinpi as noexcept, unlike CUDA 12 and older; 2.42 does so with rsqrt, unlike CUDA up to
+      13.1.
     fix: >-
       Build on a system or in a container with an older glibc, or add `noexcept (true)` to those
       declarations in the toolkit's crt/math_functions.h. A newer CUDA (13, or 13.2 for glibc 2.42)
-      also mends it, but has dropped the cards before Turing. Another compiler does not help.
+      also fixes it, but has dropped the cards before Turing. Another compiler does not help.
 
   - kind: executable-stack
     signs:
@@ -58,8 +70,10 @@ failures:
       The library asks for an executable stack, usually because an assembly file in it lacks a
       .note.GNU-stack section. glibc refuses to load such a library from 2.41, as does SELinux.
     fix: >-
-      Add -Wl,-z,noexecstack to `LDFLAGS` in `flags:`, which only links again. For an installed
-      library, run `patchelf --clear-execstack` on it (patchelf 0.18 or newer).
+      Run `patchelf --clear-execstack` on the library (patchelf 0.18 or newer), or install a newer
+      version of it. When building, add -Wl,-z,noexecstack to `LDFLAGS`.
+    fix_for:
+      relight: Add -Wl,-z,noexecstack to `LDFLAGS` in `flags:`, which only links again.
 
   - kind: glibc-too-new
     signs:
@@ -69,10 +83,12 @@ failures:
       - by: compiler
         error: "constant.expression|non-'?constexpr|variably modified|variable.length array|'max\\(int, long"
         near: '\b(?:MIN)?SIGSTKSZ\b|\bPTHREAD_STACK_MIN\b'
-    cause: This glibc is newer than the code, which uses something that glibc has since removed or changed.
+    cause: >-
+      This glibc is newer than the code, which uses something that glibc has since removed or
+      changed.
     fix: >-
-      Choose a newer `ref:`, or build and run on a system with an older glibc. Compile a prebuilt
-      library that needs the symbol again.
+      Use a newer version of the code, or build and run on a system with an older glibc. If a
+      prebuilt library needs the symbol, compile that library again.
 
   - kind: binutils-too-old
     signs:
@@ -92,22 +108,32 @@ failures:
       The assembler or linker does not know what the compiler wrote, because these binutils are
       older than the compiler.
     fix: >-
-      Install newer binutils and put them first on PATH (`as --version` shows which run). Or leave
-      out the library that needs them, such as `USE_XNNPACK: 0` or `USE_FBGEMM: 0` in `flags:`.
+      Install newer binutils and put them first on PATH (`as --version` shows which run), or use an
+      older compiler.
+    fix_for:
+      relight: >-
+        Install newer binutils and put them first on PATH (`as --version` shows which run). Or leave
+        out the library that needs them, such as `USE_XNNPACK: 0` or `USE_FBGEMM: 0` in `flags:`.
 
   - kind: compiler-too-old
     signs:
       - {by: compiler, sort: unknown-option, name: '-std=(?:c|gnu)\+\+(?:1[47z]|2[0a])$|-m(?:avx512(?:f|bw|dq|vl|vbmi2?|vnni|bf16|fp16)|avxvnni\w*|amx-\w+)$', unless: 'aarch64|arm64'}
     cause: The compiler is older than the source, and does not know {name}.
-    fix: Install a newer one, and set `CC` and `CXX` to it in `flags:`.
+    fix: Install a newer one, and set `CC` and `CXX` to it.
+    fix_for:
+      relight: Install a newer one, and set `CC` and `CXX` to it in `flags:`.
 
   - kind: deployment-target-too-old
     signs:
       - sort: unavailable
     cause: The source uses {name}, which the oldest macOS that this build is for does not have.
     fix: >-
-      Raise `MACOSX_DEPLOYMENT_TARGET` in `flags:` to the version in the error, if the wheel need
-      not run on an older macOS. Otherwise guard the use with a patch, or choose an older `ref:`.
+      Set `MACOSX_DEPLOYMENT_TARGET` to the version in the error, if the result need not run on an
+      older macOS. Otherwise build an older version of the source.
+    fix_for:
+      relight: >-
+        Raise `MACOSX_DEPLOYMENT_TARGET` in `flags:` to the version in the error, if the wheel need
+        not run on an older macOS. Otherwise guard the use with a patch, or choose an older `ref:`.
 
   - kind: sdk-lacks-name
     signs:
@@ -122,38 +148,87 @@ failures:
       - {by: linker, error: "framework (?:not found Metal|'Metal\\w+' not found)"}
     cause: The macOS SDK is older than this source expects, and lacks {name}.
     fix: >-
-      Build with a newer SDK: update the Command Line Tools, or select a newer Xcode, then run
-      `doit clean:configure-cmake`. If this macOS has none, declare or guard the name with a patch
-      (for MPS, torch has stand-in headers such as MPSGraphVenturaOps.h), or choose an older `ref:`.
+      Update the Command Line Tools, or select a newer Xcode, then delete the build folder and build
+      again. If this macOS has no newer SDK, build an older version of the source.
+    fix_for:
+      relight: >-
+        Build with a newer SDK: update the Command Line Tools, or select a newer Xcode, then run
+        `doit clean:configure-cmake`. If this macOS has none, declare or guard the name with a patch
+        (for MPS, torch has stand-in headers such as MPSGraphVenturaOps.h), or choose an older
+        `ref:`.
 
   - kind: toolkit-dropped-name
     signs:
+      - {sort: undeclared, replaced: true, owner: toolkit}
+    cause: The CUDA toolkit is newer than this source, and has removed {name}.
+    fix: >-
+      Replace {name} in the source with {replacement}, or build a newer version of the source. An
+      older toolkit also works, but an extension then needs a torch built for that toolkit.
+    fix_for:
+      relight: Set `CUDA_HOME` in `flags:` to an older toolkit, or choose a newer `ref:`.
+      pytorch: Set `CUDA_HOME` to an older toolkit, or build a newer PyTorch.
+      extension: >-
+        Replace {name} in the package's source with {replacement}, or get a version of the package
+        that supports this toolkit. An older toolkit works only with a torch that was built for it.
+
+  - kind: thrust-include-missing
+    signs:
       - sort: undeclared
-        name:
-          - 'cudaDeviceProp::(?:clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled|cooperativeMultiDeviceLaunch)$'
-          - 'cub::(?:(?:Transform|Counting|Constant)InputIterator|Sum|Max|Min|Equality|FpLimits)$|thrust::(?:unary|binary)_function$'
-          - 'CUFFT_(?:INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)$|cuda(?:Bind|Unbind)Texture|cusparse[SDCZ]csr(?:mm2?|mv|gemm2?)$'
-    cause: The CUDA toolkit is newer than this source, and has dropped {name}.
-    fix: Set `CUDA_HOME` in `flags:` to an older toolkit, or choose a newer `ref:`.
+        name: 'thrust::(?:(?:stable_)?sort(?:_by_key)?|unique\w*|remove\w*|device|host|seq|(?:make_)?(?:tuple|pair)|get|tie|distance|advance|count(?:_if)?|reduce\w*|(?:in|ex)clusive_scan\w*|sequence|gather|m(?:in|ax)_element|(?:make_)?\w+_iterator|device_(?:ptr|vector)|host_vector)$'
+    cause: >-
+      The file uses {name} without including its header. Older CUDA toolkits included that header
+      indirectly, and this one does not.
+    fix: >-
+      Include the Thrust header that declares {name}, such as <thrust/sort.h>, <thrust/tuple.h> or
+      <thrust/execution_policy.h>. Or build a newer version of the source.
+
+  - kind: cuda-headers-missing
+    signs:
+      - sort: missing-header
+        name: '(?:cuda|cuda_runtime(?:_api)?|cuda_fp16|cuda_profiler_api|cublas(?:_v2|Lt)|cusparse|cusolverDn|cufft|curand(?:_kernel)?|nvrtc|crt/host_\w+)\.h$|thrust/|nv/target$'
+      - {sort: missing-header, name: 'cub/|cuda/std/', near: '(?i:cuda)[-/]?1[2-9]|\bcu1[2-9]'}
+    cause: >-
+      {name} is not on the include path. Either only a part of the CUDA toolkit is installed, or the
+      build does not look in the folder that has it.
+    fix: >-
+      Install the whole toolkit (in conda, cuda-toolkit and not only cuda-nvcc), and set `CUDA_HOME`
+      to it. If the file is there, add its folder to `CPATH`: conda keeps headers in
+      targets/*/include, and CUDA 13 keeps Thrust and CUB in include/cccl.
 
   - kind: toolkit-lacks-name
     signs:
-      - {sort: [undeclared, incomplete-type, missing-header], owner: toolkit}
+      # No source is newer than the newest toolkits.
+      - {sort: [undeclared, incomplete-type, missing-header], owner: toolkit, unless: '(?i:cuda)[-/]?1[3-9]|VER_MAJOR__=1[3-9]'}
       - {by: linker, sort: undefined-symbol, owner: toolkit}
     cause: >-
       The CUDA toolkit lacks {name}. Most likely it is older than this source expects, and the use
       has no version guard.
     fix: >-
-      Set `CUDA_HOME` in `flags:` to a newer toolkit, one that this release was built with. If the
-      card allows none, guard the use by CUDA_VERSION with a patch, or choose an older `ref:`.
+      Set `CUDA_HOME` to a newer toolkit, one that this version of the source supports. If the card
+      allows none, build an older version of the source.
+    fix_for:
+      relight: >-
+        Set `CUDA_HOME` in `flags:` to a newer toolkit, one that this release was built with. If the
+        card allows none, guard the use by CUDA_VERSION with a patch, or choose an older `ref:`.
+      extension: >-
+        Use a newer toolkit, with a torch that was built for it, or an older version of the package.
 
   - kind: cuda-library-lacks-name
     signs:
       - {sort: [undeclared, incomplete-type, missing-header], owner: [cudnn, nccl]}
-    cause: The cuDNN or NCCL that was found lacks {name}. Most likely it is older than this source expects.
+    cause: >-
+      The cuDNN or NCCL that was found lacks {name}. Most likely it is older than this source
+      expects.
     fix: >-
-      Install the version that this release was built with, or do without: `USE_CUDNN: 0` or
-      `USE_NCCL: 0` in `flags:`.
+      Install the version that this source was written for. PyTorch also builds without them:
+      `USE_CUDNN=0` or `USE_NCCL=0`.
+    fix_for:
+      relight: >-
+        Install the version that this release was built with, or do without: `USE_CUDNN: 0` or
+        `USE_NCCL: 0` in `flags:`.
+      extension: >-
+        Install the version that the package asks for, with its headers, and put their folder first
+        in `CPATH`.
 
   - kind: cxx-standard-too-old
     signs:
@@ -161,20 +236,28 @@ failures:
       - {sort: undeclared, error: 'only available (?:from|with) .{0,10}(?i:c)\+\+'}
     cause: The file is compiled for a C++ standard from before {name}.
     fix: >-
-      Take any older -std out of `CXXFLAGS` and `CMAKE_CXX_STANDARD` in `flags:`, or raise the
-      project's own with a patch. An old compiler or nvcc may have no newer standard.
+      Take any older -std out of `CXXFLAGS`, or raise the standard in the project's setup.py or
+      CMakeLists.txt. An old compiler or nvcc may have no newer standard.
+    fix_for:
+      relight: >-
+        Take any older -std out of `CXXFLAGS` and `CMAKE_CXX_STANDARD` in `flags:`, or raise the
+        project's own with a patch. An old compiler or nvcc may have no newer standard.
 
   - kind: missing-include
     signs:
       - {sort: undeclared, header: '.', file: project}
       - {sort: incomplete-type, header: '(?:.*stream|array|string|vector)$', file: project}
     cause: >-
-      The file uses {name} and does not include <{header}>. It relied on another header to bring
-      that in, which this compiler's or toolkit's no longer does.
+      The file uses {name} without including <{header}>. It relied on another header to include
+      that, which no longer happens with this compiler or toolkit.
     fix: >-
-      Add `#include <{header}>` to the file under artifacts/<variant>/src/ and run
-      `doit refresh-patches`. If the file already has it, the standard library is too old for the
-      name: use a newer compiler.
+      Add `#include <{header}>` to the file. If the file already has it, the standard library is too
+      old for the name: use a newer compiler.
+    fix_for:
+      relight: >-
+        Add `#include <{header}>` to the file under artifacts/<variant>/src/ and run `doit
+        refresh-patches`. If the file already has it, the standard library is too old for the name:
+        use a newer compiler.
 
   - kind: int64-format
     signs:
@@ -183,26 +266,30 @@ failures:
           - "(?:specifies|of) type '(?:unsigned )?long(?: unsigned)?(?: int)?'.* has type .{0,60}'(?:unsigned )?long long"
           - "(?:specifies|of) type '(?:unsigned )?long long[ a-z]*'.* has type 'u?int64_t"
     cause: >-
-      A format takes int64_t for another type: it is long long on macOS and long on Linux. The
-      build turns that warning into an error (-Werror).
-    fix: >-
-      Print it with PRId64 or a cast: edit the file under artifacts/<variant>/src/ and run
-      `doit refresh-patches`. Or add -Wno-format to `CXXFLAGS` in `flags:` (-w, if the project's
-      -Werror=format comes later), which compiles everything again.
+      A printf format assumes the wrong type for int64_t, which is long long on macOS and long on
+      Linux. The build turns that warning into an error (-Werror).
+    fix: Print it with PRId64 or a cast, or add -Wno-format to `CXXFLAGS`.
+    fix_for:
+      relight: >-
+        Print it with PRId64 or a cast: edit the file under artifacts/<variant>/src/ and run `doit
+        refresh-patches`. Or add -Wno-format to `CXXFLAGS` in `flags:` (-w, if the project's
+        -Werror=format comes later), which compiles everything again.
 
   - kind: long-against-int64
     signs:
-      - sort: long-against-long-long
+      - {sort: long-against-long-long, unless: 'overloaded function "atomic'}
       - {by: [compiler, nvcc], error: "(?:from|of type) ['\"](?:const )?long['\"].* ambiguous", near: &macos '\.sdk\b|-mmacosx|AppleClang|/Users/|\.dylib|ld64|Undefined symbols|Symbol not found|__Z'}
       # torch instantiates its templates for int64_t alone. `IlE` is <long>, mangled.
       - {sort: undefined-symbol, owner: torch, error: '^[^(]*::\w+<(?:unsigned )?long[,>]|_Z\w+?(?:item|data|data_ptr|to|Make|Instance)I[lm](?:E|Li)', near: *macos}
       - {sort: undefined-symbol, owner: torch, error: '(?:item|data|data_ptr|to|Make|_typeMetaDataInstance)<long long[,>]|_Z\w+?(?:item|data|data_ptr|to|Make|Instance)Ix(?:E|Li)', unless: *macos}
     cause: >-
-      The source takes long and int64_t for one type. On macOS int64_t is long long, while long and
-      ptrdiff_t are another type; on Linux it is long, and long long is the other.
-    fix: >-
-      Write int64_t there, as in item<int64_t>(): edit the file under artifacts/<variant>/src/ and
-      run `doit refresh-patches`.
+      The source assumes that long and int64_t are the same type. On macOS int64_t is long long,
+      while long and ptrdiff_t are another type; on Linux it is long, and long long is the other.
+    fix: Write int64_t there, as in item<int64_t>().
+    fix_for:
+      relight: >-
+        Write int64_t there, as in item<int64_t>(): edit the file under artifacts/<variant>/src/ and
+        run `doit refresh-patches`.
 
   - kind: implicit-declaration
     signs:
@@ -211,19 +298,25 @@ failures:
       The file calls {name} without a declaration. That was a warning, which -Werror and newer
       compilers make an error.
     fix: >-
-      Include the header that declares it: edit the file under artifacts/<variant>/src/ and run
-      `doit refresh-patches`. With -Wno-error=implicit-function-declaration in `CFLAGS` it
-      compiles, but may then fail to load.
+      Include the header that declares it. With -Wno-error=implicit-function-declaration in `CFLAGS`
+      it compiles, but may then fail to load.
+    fix_for:
+      relight: >-
+        Include the header that declares it: edit the file under artifacts/<variant>/src/ and run
+        `doit refresh-patches`. With -Wno-error=implicit-function-declaration in `CFLAGS` it
+        compiles, but may then fail to load.
 
   - kind: warning-made-error
     signs:
       - sort: promoted-warning
     cause: >-
-      This compiler warns about something that the source's own did not, and the build treats that
-      warning as an error (-Werror, or the compiler's default).
-    fix: >-
-      Mend the line under artifacts/<variant>/src/ and run `doit refresh-patches`, which keeps the
-      finished objects. Or take -Werror out of `flags:`, or add {silencer}.
+      The compiler warns about this line, and the build treats that warning as an error (-Werror, or
+      the compiler's default). Newer compilers warn about more.
+    fix: Fix the line that it warns about, or take -Werror out of the build, or add {silencer}.
+    fix_for:
+      relight: >-
+        Fix the line under artifacts/<variant>/src/ and run `doit refresh-patches`, which keeps the
+        finished objects. Or take -Werror out of `flags:`, or add {silencer}.
 
   - kind: compilers-mangle-differently
     signs:
@@ -237,7 +330,7 @@ failures:
     signs:
       - by: loader
         sort: undefined-symbol
-        owner: [torch, toolkit, cudnn, nccl]
+        owner: torch
         error: '(?:\blib(?:torch(?:_\w+)?|c10\w*|caffe2\w*|shm|cu\w+|nv\w+)|/torch/_C[\w.-]*)\.(?:so|dylib)\b(?:[\d.]*: (?:undefined )?symbol|.*Expected in|, \w+\): [Ss]ymbol)'
       - by: linker
         sort: undefined-symbol
@@ -258,5 +351,28 @@ failures:
       The extension needs {name}, which the torch that was loaded lacks: it was built against
       another version or build of torch.
     fix: >-
-      Build the extension again against this torch, with pip's --no-build-isolation, and keep any
-      other torch's lib folder off LD_LIBRARY_PATH.
+      Build the extension again against this torch (`pip install --no-build-isolation --no-cache-dir
+      --force-reinstall --no-deps`), or install the build of it that was made for this torch. Keep
+      any other torch's lib folder off LD_LIBRARY_PATH.
+
+  - kind: compiler-crash
+    signs:
+      - error:
+          - '(?i:internal compiler error)|frontend command failed (?:due to signal|with exit code (?:13[24-9]|70|254))'
+          - 'unable to execute command: (?:Segmentation fault|Abort|Illegal instruction|Bus error|Trace)'
+          - "'(?:cicc|ptxas|cudafe\\+\\+|nvlink)' died (?:due to signal (?:4|6|11)|with status 0xC0000005)"
+          - 'PLEASE submit a bug report to \S*llvm|Preprocessed source stored into'
+      - error: '^Segmentation fault'
+        near: '^ *FAILED: .*\.o\b.*\n.*(?:nvcc|g\+\+|gcc|clang|c\+\+) .*\n *Segmentation fault'
+    cause: >-
+      The compiler itself crashed. That is normally a bug in this version of the compiler, not in
+      the source.
+    fix: >-
+      Use another version of the compiler, or another compiler, such as clang in place of gcc: set
+      `CC` and `CXX`. If the crash moves to another file on each run, suspect too little or faulty
+      memory instead.
+    fix_for:
+      relight: >-
+        Set `CC` and `CXX` in `flags:` to another version of the compiler, or to another compiler,
+        such as clang in place of gcc. If the crash moves to another file on each run, suspect too
+        little or faulty memory instead.

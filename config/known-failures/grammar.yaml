@@ -1,5 +1,5 @@
-# How tools word an error, whatever its cause. Patterns are sought in the error's own sentence,
-# joined into one line with straight quotes. A new wording goes here, and every kind gains it.
+# How tools word an error, whatever its cause. Patterns are searched for in the error's own
+# sentence, joined into one line with straight quotes. A wording added here serves every kind.
 format: 1
 
 # Who reported it. The first that fits counts.
@@ -13,7 +13,7 @@ reporters:
   loader:
     - '^(?:E )?(?:Import|OS)Error: .*(?:\.so|\.dylib)\b|\bdlopen\(|^dyld\b'
     - 'symbol lookup error|relocation error|error while loading shared libraries'
-    - '\.so[\d.]*: (?:undefined symbol: |cannot (?:open shared|enable executable))'
+    - 'Symbol not found: .* Referenced from|\.so[\d.]*: (?:undefined symbol: |cannot (?:open shared|enable executable))'
   linker: '^(?:\S*[/-])?(?:ld|ld64|lld|mold)(?:\.\w+)?(?:-\d+)?: |undefined reference to|^Undefined symbols'
 
 # What sort of error it is; several may fit. The groups `scope` and `name` say what it is about.
@@ -39,6 +39,8 @@ sorts:
     - 'identifier "(?P<name>[\w:]+)" is undefined'
     - '(?:namespace|class|struct|enum|union) "(?P<scope>[\w:]+)[^"]*" has no member (?:class )?"(?P<name>\w+)"'
     - 'the global scope has no "(?P<name>\w+)"'
+    # MSVC, whose logs people bring too
+    - "C(?:2065|3861): '(?P<name>\\w+)'"
     # These leave the name to the caret.
     - 'error: (?:expected a type\b(?! spec)|name followed by "::" must be)'
   incomplete-type:
@@ -48,6 +50,8 @@ sorts:
     - "error: (?P<name>[^\\s:']+): No such file or directory"
     - "'(?P<name>[^']+)' file not found"
     - '(?:cannot|could not) open source file "(?P<name>[^"]+)"'
+    - "Cannot open include file: '(?P<name>[^']+)'"
+    - '(?:error|Fehler|fatale|ошибка|错误|エラー) ?[:：] ?(?P<name>[\w/.+-]+\.(?:h|hpp|cuh))(?: ?: |：)'  # In any language.
   # A use or a definition that fits no declaration.
   mismatch:
     - "no (?:match for call to|matching (?:member )?(?:function for call to|constructor for initialization of))(?: object of type)? '\\(?(?:const |typename )?(?P<name>[\\w:]+)"
@@ -82,6 +86,10 @@ sorts:
   unknown-option:
     - "(?:unrecognized (?:command.line )?option|unknown argument:?|Unknown option) '(?P<name>[^']+)'"
     - "invalid value '[^']+' in '(?P<name>[^']+)'|Value '[^']+' is not defined for option '"
+  unknown-architecture:
+    - "(?:Unsupported gpu architecture|Unknown arch name|[Uu]nsupported CUDA gpu architecture:?) '?(?P<name>(?:sm|compute)_\\d\\w+)"
+    - "Value '(?P<name>(?:sm|compute)_\\w+)' is not defined for option"
+    - 'SM version specified by .target is higher'
   unknown-instruction:
     - "(?:no such instruction:|unsupported instruction|unknown mnemonic|invalid instruction mnemonic|bad instruction) '(?:\\{\\w+\\} )?(?P<name>\\w+)"
     - "(?:operand (?:type|size) mismatch|number of operands mismatch|invalid instruction suffix|suffix or operands invalid|unsupported masking) for '(?P<name>\\w+)'"

@@ -1,6 +1,6 @@
 # How trouble looks in a log, whatever its cause. The numbered files and general.yaml hold the causes.
-# Patterns are Python regular expressions. Except for symptoms and facts, they match from the
-# start of a line that has lost its colour codes, CI prefix and indentation.
+# Patterns are Python regular expressions. Except for symptoms, facts, builders and traceback, they
+# match from the start of a line that has lost its colour codes, CI prefix and indentation.
 format: 1
 
 # A line is examined only if it holds one of these, in any case; so every pattern below needs one.
@@ -11,14 +11,20 @@ words: [
   "curl: ", "***", "$ ", "-- ", "cmtc_", "retry", "success", "finished proc", "/record'",
   "use_cuda", "922337203685477", "fehler", "erreur", "ошибка", "错误", "エラー",
   "sigill", "opcode", "returncode", "return code", "maschinenbefehl", "non permise", "ilegal",
-  "инструкция", "非法指令", "as: ", "cache to be", "cannot ", "cmakecache",
+  "инструкция", "非法指令", "as: ", "cache to be", "cannot ", "cmakecache", "traceback",
+  "too old", "mismatches", "report",
 ]
+
+# Says nothing about how the run went. Most lines of a long log are these, so they are dropped first.
+noise:
+  - '\[ *\d+(?:%|/\d+)\] |(?:copying|creating|byte-compiling|inflating:) '
+  - '\d* *\| '  # Source that a compiler quotes.
+  - '[^\s:]+:\d+:\d+: (?:warning|note): '
 
 # Never an error, whatever else it says.
 harmless:
-  - '\d* *\| '  # Source that a compiler quotes.
   - '-- (?!Configuring incomplete|.*CUDA)'
-  - '\[ *\d+(?:%|/\d+)\] '
+  - 'adding '
   - &warning '(?:(?:[^:]|:\d)*: )?(?:warning|Warnung|警告)\b|Warning\b|WARNING\b'
   - '(?:(?:[^:]|:\d)*: )?(?:note|NOTE|remark|hint|Anmerkung)\b'
   - 'relight: (?!error)'
@@ -34,7 +40,7 @@ warning: *warning
 # CMake is still configuring, so it has survived what came before.
 status: '-- (?!Configuring incomplete)'
 
-# One of CMake's trial builds, whose errors are answers; and what shows that it is over.
+# One of CMake's trial builds, whose errors are expected; and the lines that show that it is over.
 trial: 'cmTC_[0-9a-f]+'
 after_trial: '-- |CMake (?:Error|Warning)|\$ '
 
@@ -53,7 +59,8 @@ outcomes:
   - 'RuntimeError: Error (?:compiling objects for|building) extension'
   - 'error: (?:subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure)'
   - '(?:\S*CompileError|error): [Cc]ommand .* failed with exit (?:status|code)'
-  - '(?:ERROR|error): (?:Failed building|Failed to build|Could not build wheels|Command errored out)'
+  - '(?:ERROR:|error:|×) (?:Failed building|Failed to (?:build|download|prepare)|Could not build wheels|Command errored out)'
+  - '× .* did not run successfully'
   - '(?:Error: )?Process completed with exit code (?!0|137|132)'
   - '(?:Failed to run .(?:bash )?tools/build_pytorch_libs|ERROR Backend subprocess exited)'
   - '-- Configuring incomplete|CMake Generate step failed'
@@ -79,7 +86,7 @@ errors:
     - 'ERROR: (?:Could not find a version|No matching distribution|Could not install .*(?:Connection|HTTP))'
     - '[\w.]*(?:URL|HTTP|Connection|ReadTimeout|Protocol|SSL)Error\b'
   build:
-    - '[^"]*?(?::\d+|\(\d+\)|\.\w+|[- ]line>?) ?: (?:fatal |catastrophic |internal compiler |schwerwiegender )?(?:[Ee]rror|Fatal error|Fehler|erreur|ошибка|错误|致命错误|エラー)(?: fatale| #?[A-Z]*\d+(?:-D)?)? ?[:：]'
+    - '[^"]*?(?::\d+|\(\d+\)|\.\w+|[- ]line>?) ?: (?:fatal |catastrophic |internal compiler |schwerwiegender )?(?:[Ee]rror|Fatal error|Internal Compiler Error[^:]*|Fehler|erreur|ошибка|错误|致命错误|エラー)(?: fatale| #?[A-Z]*\d+(?:-D)?)? ?[:：]'
     - '(?:\S*[/-])?(?:c\+\+|g\+\+|gcc|cc|cc1\w*|clang|clang\+\+|lto1|as|ar|ranlib|libtool|ninja|xcrun|metal)(?:-[\d.]+)?: (?:fatal error|fatal|error|internal compiler error|out of memory)'
     - '(?:nvcc|ptxas|nvlink|fatbinary)\b.{0,200}?\b(?:fatal|error) *:'
     - '(?:\S*[/-])?(?:ld|ld64|lld|mold|collect2)(?:\.\w+)?(?:-\d+)?: (?!warning|.*: in function|.*: warning|skipping)'
@@ -87,14 +94,15 @@ errors:
     - '\S+\.o\)?:\S*function .*: error: '  # gold
     - '(?:Undefined symbols for arch|fatal error: |LLVM ERROR: |virtual memory exhausted|Catastrophic error)'
     - 'g?make(?:\[\d+\])?: \*\*\* '
-    - '#error '
+    - '#error |LINK : fatal error'
     - '\{standard input\}:\d+: Error|[^"]*:\d+:no such instruction|(?:\S*[/-])?as: unrecognized option'
     - 'cc1\w*: (?:all |some )?warnings being treated as errors'
   configure:
     - 'CMake Error\b'
   tool:
     - '(?:[\w./+-]+: )?(?:error|Error|ERROR|fatal|FATAL)(?: #\d+)?: '
-    - '(?:E +)?[\w.]*(?:Error|Exception|NotFound|Mismatch|Unavailable)(?:: |$)'
+    - '(?:E +)?[\w.]*(?:Error|Exception|NotFound|Mismatch|Unavailable)(?:: |:?$)'
+    - '× No solution found|PLEASE submit a bug report|Preprocessed source stored into'
     - 'Could not find any of .* in '
     - 'Could not find .*(?:/third_party/|/CMakeLists\.txt$)|Did you run .git submodule update'
     - '(?:Missing build dependency|Python .* (?:is|are) no longer supported|You are using Python .* is required)'
@@ -118,6 +126,10 @@ errors:
     - '(?i:Intel (?:one)?MKL (?:FATAL )?ERROR: )|THCudaCheck FAIL|traps: .* trap '
     - '\S+\.whl is not a supported wheel'
 
+# The start of a Python traceback, and the line that ends one.
+traceback: 'Traceback \(most recent call last\)'
+exception: '(?:E +)?(?:\w+\.)*[A-Z]\w*[a-z]\w*(?::(?: |$)|$)|(?:\w+\.)+\w+: '
+
 # Proof that the build got past the earlier errors of some groups.
 recoveries:
   - line:
@@ -134,16 +146,20 @@ recoveries:
       - 'adding .*\.dist-info/RECORD'
     forgives: [fetch, tool, configure, build]
 
-# No error, and yet a failure if a known one explains it.
+# Lines that are not errors, but count as a failure if a known one explains them.
 symptoms:
   - 'CUDA cannot be found|Not compiling with CUDA|Could NOT find CUDA\b|USE_CUDA +: (?:OFF|0)'
   - 'is not compatible with the current PyTorch installation|PyTorch no longer supports this GPU'
   - '-9223372036854775808'
-  - 'Failed to load image Python extension'
+  - 'Unable to find installation candidates for torch|Could not load libtorchcodec'
+  - 'Failed to load image Python extension|\.so[\d.]*: undefined symbol: '
+  - 'NVIDIA driver on your system is too old|detected CUDA version .* mismatches'
   - 'variables that require your cache to be deleted|CMakeCache\.txt.* is different|[Dd]oes not match the \w+ used previously'
 
 # The last match of each counts as near to every error.
 facts:
+  # The first line of relight's logs.
+  - &stage '^(?:preflight|toolchain|prepare-env|fetch-source|sync-submodules|apply-patches|configure-cmake|smoke|compile|bdist_wheel|build-\w+|hand-over|verify) of \S+$'
   - 'USE_CUDA=\w+'
   - 'CUDA cannot be found'
   - 'Found CUDA\w*: .*'
@@ -154,3 +170,11 @@ lead_in: '(?:In |from |inlined from |Traceback|File "|\S+: (?:In|in|At) |\S+:\d+
 
 # The start of another step.
 progress: '\[ *\d+(?:%|/\d+)[^\]]*\] '
+
+# Who was building, from the lines near the error. The first match counts.
+builders:
+  relight: [*stage, '/relight/launcher\b|^relight: ']
+  extension:
+    - '-DTORCH_EXTENSION_NAME|-packages/torch/(?:include|share/cmake|utils/cpp_extension)|libtorch/(?:include|share)'
+    - "Error (?:compiling objects for|building) extension|building '(?!(?:func)?torch\\.)[\\w.]+' extension"
+  pytorch: 'Building wheel torch-|caffe2/CMakeFiles|aten/src/ATen/|\bc10/(?:core|util|cuda)/\w+\.cpp|cmake/Dependencies\.cmake|/pytorch/third_party/'

@@ -1,7 +1,7 @@
-# Whose a file or a name is. In each table the first that fits counts.
+# Who owns a file or a name. In each table the first match counts.
 format: 1
 
-# Sought in the path. Any other file is the project's, or of another tree.
+# Searched for in the path. Any other file is the project's, or of another tree.
 files:
   compiler: '/include/c\+\+/|/lib(?:64)?/gcc/|/lib/clang/'
   sdk: '\.sdk/|/System/Library/Frameworks/|\.framework/Headers/'
@@ -16,19 +16,19 @@ names:
     - '(?:cu(?:blas|dnn|sparse)(?:Handle_t|Status_t|Create\w{0,3})|cublas[SDCZ]\w+_v2|cuInit|CU(?:result|stream|device|context))$'
     - '(?:NS(?:String|Array|Object|Number|Error|Log|U?Integer)|MTL(?:Device|Buffer|CreateSystemDefaultDevice)|Metal/Metal\.h|Accelerate/Accelerate\.h)$'
   torch:
-    - '(?:at|c10|torch|caffe2)(?:::|$)|THP?[A-Z]'
+    - '(?:at|c10|torch|caffe2)(?:::|$)|THP?[A-Z]|TH/|AT_CHECK$'
     - '(?:CUDA|CUDNN|CUBLAS|CUSPARSE|CUSOLVER|CUFFT|NCCL|NVML)_\w*(?:CHECK|ENFORCE|ASSERT)'
   sdk:
     - 'MPS(?:DataType|Graph(?!Cache)|NDArray|Matrix|Vector|Image|CNN|NN|RNN|Kernel|CommandBuffer|Shape|Aliasing)'
     - 'MTL\d?[A-Z]|NS[A-Z]+[a-z]|k(?:IO|CF|CV|MTL)[A-Z]|CF[A-Z][a-z]|BNNS|vDSP_|os_(?:signpost|log|unfair)|OS_(?:SIGNPOST|LOG)_'
     - '__MAC_\d|MAC_OS_(?:X_)?VERSION_\d|CPUFAMILY_|CPU_SUBTYPE_'
     - '(?:Metal\w*|Accelerate|CoreML|MLCompute|os)/'
-  cudnn: 'cudnn[A-Z]|CUDNN_|cudnn_(?:version|backend|graph|ops\w*|cnn\w*|adv\w*)\.h'
-  nccl: 'nccl[A-Z]|NCCL_'
+  cudnn: '_?cudnn(?:[A-Z]|::)|CUDNN_|cudnn_(?:version|backend|graph|ops\w*|cnn\w*|adv\w*)\.h'
+  nccl: 'p?nccl[A-Z]|NCCL_'
   toolkit:
-    - '(?:cuda|cu|cublas|cusparse|cusolver|cufft|curand|cupti|nvml|nvrtc|_*nvJitLink)[A-Z]|CU[a-z]{3}|CUpti_|__nv_|nv_bfloat16|PFN_cu'
+    - '(?:cuda|cu|cublas|cusparse|cusolver|cufft|curand|cupti|nvml|nvrtc|nvjpeg|_*nvJitLink)[A-Z]|_(?:cuda|cublas|cusparse|cusolver|cufft|curand|nvrtc)[A-Z]|CU[a-z]{3}|CUpti_|__nv_|nv_bfloat16|PFN_cu'
     - '(?:CU|CUBLAS|CUBLASLT|CUSPARSE|CUSOLVER|CUFFT|CURAND|CUPTI|NVML|NVRTC)_[A-Z]|CUDA_(?:ERROR|[RC])_'
-    - '(?:at_cuda_detail::)?(?:cub|thrust|nvcuda|cooperative_groups|cuda::std)::'
+    - '(?:at_cuda_detail::)?(?:cub|thrust|cooperative_groups|cuda::std)::'
     - 'cuda_(?:bf16|fp[468]|pipeline|awbarrier)\.h|cub/|cuda/(?:std|atomic|barrier|pipeline|functional)|cooperative_groups/'
   submodule:
     - '(?:fbgemm|gloo|tensorpipe|ideep|dnnl|libkineto|onnx|onnx_torch|asmjit|cudnn_frontend|cutlass)(?:::|$)'
@@ -133,6 +133,39 @@ cxx:
   variant: variant visit monostate holds_alternative get_if bad_variant_access
   vector: vector
 
+# What to write in place of the names that a newer CUDA toolkit or torch has removed.
+replacements:
+  'cuda::std::plus<>': cub::Sum
+  'cuda::std::minus<>': cub::Difference
+  'cuda::std::divides<>': cub::Division
+  'cuda::maximum<>': cub::Max
+  'cuda::minimum<>': cub::Min
+  'cuda::std::equal_to<>': cub::Equality
+  'cuda::std::not_equal_to<>': cub::Inequality
+  'cuda::std::numeric_limits': cub::FpLimits
+  'cuda::std::identity': thrust::identity
+  'cuda::std::optional': thrust::(optional|nullopt)
+  'cuda::std::swap': cub::Swap
+  'cuda::ceil_div': cub::DivideAndRoundUp
+  'cuda::ptx::get_sreg_laneid()': cub::LaneId
+  '__syncthreads()': cub::CTA_SYNC
+  '__syncwarp()': cub::WARP_SYNC
+  'thrust::transform_iterator': cub::TransformInputIterator
+  'thrust::counting_iterator': cub::CountingInputIterator
+  'thrust::constant_iterator': cub::ConstantInputIterator
+  'thrust::discard_iterator': cub::DiscardOutputIterator
+  a plain struct that has no base class: thrust::(unary|binary)_function
+  a call of cudaDeviceGetAttribute: >-
+    cudaDeviceProp::(clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled|cooperativeMultiDeviceLaunch|singleToDoublePrecisionPerfRatio|maxTexture1DLinear)
+  cudaDeviceSynchronize: cudaThreadSynchronize
+  the texture object API (cudaCreateTextureObject): cuda(Bind|Unbind)Texture\w*
+  cuSPARSE's generic API (cusparseSpMM, cusparseSpMV): cusparse[SDCZ]csr(mm2?|mv|gemm2?)
+  nothing, since cuFFT no longer returns it: CUFFT_(INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)
+  TORCH_CHECK: AT_CHECK
+  C10_CUDA_CHECK: THCudaCheck
+  'at::ceil_div, from ATen/ceil_div.h': THCCeilDiv
+  ATen's API, from ATen/cuda/CUDAContext.h: THC/THC(General|Tensor\w*|Numerics|Blas)?\.(h|cuh) TH/TH\w*\.h THCState\w* THCuda(Malloc|Free|Tensor\w*)
+
 # The names in `std` that came with each standard.
 since:
   14: make_unique exchange quoted shared_(lock|timed_mutex) (make_)?(index|integer)_sequence (enable_if|conditional|decay|common_type|remove_\w+)_t
@@ -140,4 +173,4 @@ since:
     (make_)?optional nullopt(_t)? variant visit monostate holds_alternative get_if any(_cast)? string_view filesystem byte clamp gcd lcm apply
     invoke(_result(_t)?)? is_invocable\w* \w+_v void_t bool_constant (con|dis)junction scoped_lock shared_mutex as_const in_place(_t)? launder
     align_val_t aligned_alloc (to|from)_chars (transform_)?reduce (in|ex)clusive_scan uncaught_exceptions
-  20: span bit_(cast|ceil|floor|width) popcount count[lr]_(zero|one) endian
+  20: (strong|weak|partial)_ordering ranges source_location remove_cvref(_t)? type_identity(_t)? same_as numbers span bit_(cast|ceil|floor|width) popcount count[lr]_(zero|one) endian

@@ -1,4 +1,4 @@
-"""Two of something where a build must have one: source trees, CUDA toolkits, C++ standards."""
+"""Detect a build that mixes two source trees, two CUDA toolkits or two C++ standards."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _TOOLKIT_VERSION = (
 
 
 def other_torch(cited: Sequence[str], command: str, is_about_torch: bool) -> str:
-    """The folder of a second torch among the files that an error cites, outermost first."""
+    """Return the folder of a second torch among the `cited` files (outermost first), if any."""
     paths = [*_SOURCE.findall(command), *cited]
     if is_about_torch:  # A compiler does not say where it found a class that lacks a member.
         paths += _first_on_include_path(command)
@@ -56,7 +56,7 @@ def other_torch(cited: Sequence[str], command: str, is_about_torch: bool) -> str
 
 
 def _first_on_include_path(command: str) -> list[str]:
-    """One of torch's headers, where the compiler would find it."""
+    """Return the path at which the compiler would first find ATen.h, as a list of 0 or 1."""
     folders = re.findall(r"(?<= -I)(\S+)/(torch/include|aten/src)(?= )", command)
     build_folders = [root for root, _ in folders if root.endswith("/caffe2")]
     headers = (
@@ -68,7 +68,7 @@ def _first_on_include_path(command: str) -> list[str]:
 
 
 def other_copy_of_submodule(declarers: Sequence[str], command: str) -> str:
-    """An installed library's headers, though the command has the vendored ones on its path."""
+    """Return an installed library's header folder, if it was used in place of the vendored one."""
     for path in declarers:
         found = re.match(r"(/.*/include)/(\w+)/", path)
         if found and "/third_party/" not in path and f"/third_party/{found[2]}" in command:
@@ -85,6 +85,7 @@ def two_toolkits(near: str) -> bool:
 
 
 def older_standard(needed: int | None, command: str) -> bool:
+    """Whether the command's last -std is older than the `needed` C++ standard."""
     given = re.findall(r"-std[= ](?:c|gnu)\+\+(\d\d)\b", command)
     return bool(needed and given and (given[-1] == "98" or int(given[-1]) < needed))
 

@@ -1,4 +1,4 @@
-"""grammar.yaml and owners.yaml: how tools word an error, and whose a file or a name is."""
+"""Load grammar.yaml (how tools word an error) and owners.yaml (who owns a file or a name)."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ Names = Annotated[re.Pattern[str], BeforeValidator(lambda text: _any_of(str(text
 
 
 class Grammar(Model):
+    """How tools word each sort of error. grammar.yaml explains each key."""
+
     format: Literal["1"]
     reporters: dict[Reporter, Pattern]
     sorts: dict[str, tuple[Pattern, ...]]
@@ -45,12 +47,15 @@ class Grammar(Model):
 
 
 class Owners(Model):
+    """Which project or header a file or a name belongs to. owners.yaml explains each key."""
+
     format: Literal["1"]
     files: dict[FileOwner, Pattern]
     names: dict[str, Pattern]
     c: dict[str, Names]
     cxx: dict[str, Names]
     since: dict[int, Names]
+    replacements: dict[str, Names]
 
     def of_file(self, path: str) -> FileOwner:
         return next((owner for owner, paths in self.files.items() if paths.search(path)), "project")
@@ -58,13 +63,19 @@ class Owners(Model):
     def of_name(self, name: str) -> str | None:
         return next((owner for owner, names in self.names.items() if names.match(name)), None)
 
+    def replacement_of(self, name: str) -> str | None:
+        """Return what to write in place of a name that its library has removed."""
+        return _listing(self.replacements, name.removeprefix("at_cuda_detail::"))
+
     def header_of(self, name: str) -> str | None:
+        """Return the standard header that declares the name."""
         if not name.startswith("std::"):
             return _listing(self.c, name)
         bare = name.removeprefix("std::").removeprefix("basic_")
         return _listing(self.c, bare) or _listing(self.cxx, bare)
 
     def standard_of(self, name: str) -> int | None:
+        """Return the C++ standard that introduced the name."""
         return _listing(self.since, name[5:]) if name.startswith("std::") else None
 
 

@@ -54,7 +54,9 @@ def test_every_wording_gets_its_verdict(kind, diagnosis_of):
 @pytest.mark.parametrize("kind", [failure.kind for failure in known_failures()])
 def test_every_kind_has_wordings_that_noise_does_not_hide(kind, diagnosis_of):
     for log in WORDINGS[kind]:
-        assert verdict(diagnosis_of(EARLIER_NOISE + log + LAST_TRACEBACK)) == kind, log
+        found = diagnosis_of(EARLIER_NOISE + log + LAST_TRACEBACK)
+        assert verdict(found) == kind, log
+        assert not re.search(r"\{\w+\}", found.cause + found.fix)
 
 
 def test_no_kind_is_listed_twice():
@@ -75,8 +77,40 @@ def is_real(quoted):
 
 @pytest.mark.parametrize("failure", known_failures(), ids=lambda failure: failure.kind)
 def test_a_fix_names_only_what_exists(failure):
-    assert [text for text in re.findall("`([^`]+)`", failure.fix) if not is_real(text)] == []
-    assert all((PATCHES / name).is_file() for name in re.findall(r"\S+\.patch\b", failure.fix))
+    fixes = " ".join([failure.fix, *failure.fix_for.values()])
+    assert [text for text in re.findall("`([^`]+)`", fixes) if not is_real(text)] == []
+    assert all((PATCHES / name).is_file() for name in re.findall(r"\S+\.patch\b", fixes))
+
+
+def test_only_a_fix_for_relight_speaks_of_variants():
+    of_variants = re.compile(r"`\w+\+?:[` ]|`cuda\.arch|<variant>|doit (?:clean|refresh)|`jobs=")
+    for failure in known_failures():
+        others = [fix for builder, fix in failure.fix_for.items() if builder != "relight"]
+        assert not of_variants.search(" ".join([failure.cause, failure.fix, *others])), failure.kind
+
+
+@pytest.mark.parametrize(
+    ("before", "words"),
+    [
+        ("compile of linux-cuda\n" + "[1/9] Building\n" * 99, "`flags:`"),
+        ("nvcc -DTORCH_EXTENSION_NAME=_C -c a.cu", "package's source with cuda::maximum<>"),
+        ("FAILED: caffe2/CMakeFiles/torch_cuda.dir/a.cu.o", "a newer PyTorch"),
+        ("out of order", "in the source with cuda::maximum<>"),
+    ],
+    ids=["relight", "extension", "pytorch", "unknown"],
+)
+def test_the_fix_suits_whoever_was_building(before, words, diagnosis_of):
+    found = diagnosis_of(f'{before}\na.cu(9): error: namespace "cub" has no member "Max"')
+    assert words in found.fix
+
+
+@pytest.mark.parametrize(
+    ("architecture", "words"),
+    [("sm_35", "CUDA 11 or older"), ("sm_120a", "CUDA 12.8 or newer"), ("sm_99", "another")],
+)
+def test_an_unsupported_architecture_gets_its_toolkits(architecture, words, diagnosis_of):
+    found = diagnosis_of(f"nvcc fatal   : Unsupported gpu architecture '{architecture}'")
+    assert f"{architecture}, which needs {words}" in found.cause
 
 
 def test_a_made_up_name_would_be_noticed():
@@ -95,12 +129,12 @@ def add_failures(tmp_path, monkeypatch):
     known_failures.cache_clear()
 
 
-def test_a_users_plain_entry_comes_before_the_general_kinds(add_failures, diagnosis_of):
-    signs = "[{error: [unused, idle], near: Mine, unless: Theirs}]"
-    add_failures(f"- {{kind: mine, signs: {signs}, cause: 'Of {{name}}.', fix: Mend it.}}")
+def test_a_users_entry_comes_before_the_general_kinds(add_failures, diagnosis_of):
+    signs = "[{error: ['unused (?P<what>\\w+)', idle], near: Mine, unless: Theirs}]"
+    add_failures(f"- {{kind: mine, signs: {signs}, cause: 'A {{what}} in {{x}}.', fix: Fix it.}}")
     error = ".cpp:1:5: error: unused variable 'x' [-Werror=unused-variable]"
     found = diagnosis_of(f"Mine{error}")
-    assert (found.kind, found.cause) == ("mine", "Of {name}.")
+    assert (found.kind, found.cause) == ("mine", "A variable in {x}.")
     assert diagnosis_of(f"Theirs/Mine{error}").kind == "warning-made-error"
 
 

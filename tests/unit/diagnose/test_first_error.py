@@ -58,10 +58,20 @@ def test_without_an_error_the_report_of_failure_is_shown(diagnosis_of):
     assert (found.line, found.kind) == (2, "")
 
 
+def test_a_traceback_that_the_run_survived_is_shown_without_a_cause(diagnosis_of):
+    found = diagnosis_of(
+        "Traceback (most recent call last):\n  File 'a.py'\n"
+        "ModuleNotFoundError: No module named 'torch'\n-- Configuring done\n"
+    )
+    assert (found.line, found.kind, found.survived) == (3, "", True)
+
+
 def test_credentials_are_not_shown(diagnosis_of):
     found = diagnosis_of(
         "fatal: unable to access 'https://me:hunter2@example.com/x/': Empty reply\n"
+        "with HF_TOKEN=hunter2\n"
     )
+    assert "hunter2" not in found.excerpt
     assert "https://example.com/x/" in found.excerpt
 
 

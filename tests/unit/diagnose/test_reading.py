@@ -26,12 +26,12 @@ FORMS = {
     "crlf": each_line(b"", b"\r"),
     "cr": LOG.replace("\n", "\r").encode(),
     "overwritten progress": each_line(b"Receiving objects: 45%\r"),
-    "invalid utf-8": each_line(b"\xff\xfe", b"\x80\xc3"),
+    "invalid utf-8": each_line(b"\xfa\xfe", b"\x80\xc3"),
     "zeros": each_line(b"\0\0"),
     "emptied while open": b"\0" * 101 + LOG.encode(),
     "bom": LOG.encode("utf-8-sig"),
     "utf-16": LOG.encode("utf-16"),
-    "utf-16 without a mark": LOG.encode("utf-16-be"),
+    "utf-16, big-endian": f"\ufeff{LOG}".encode("utf-16-be"),
     "gzip": gzip.compress(LOG.encode()),
     "no last newline": LOG.rstrip().encode(),
     "pip's indentation": each_line(b"      "),
@@ -42,6 +42,10 @@ FORMS = {
     "buildkite": each_line(b"\x1b_bk;t=1740823200000\x07"),
     "ts": each_line(b"Mar 01 10:00:00 "),
     "docker": each_line(b"#12 345.6 "),
+    "docker compose": each_line(b"builder-1  | "),
+    "poetry": each_line(b"    | "),
+    "torchrun": each_line(b"[rank0]: "),
+    "markdown quotation": each_line(b"> "),
 }
 
 

@@ -393,3 +393,19 @@ def test_importing_from_the_source_folder(fail):
 def test_an_illegal_instruction(fail):
     code = "import os, signal; os.kill(os.getpid(), signal.SIGILL)"
     assert fail(f'ulimit -c 0; "$PYTHON" -X faulthandler -c "{code}"').kind == "illegal-instruction"
+
+
+@needs("ninja")
+def test_a_source_file_that_is_gone_since_cmake_ran(fail):
+    project = (
+        PROJECT + "add_custom_command(OUTPUT out COMMAND true DEPENDS ${CMAKE_SOURCE_DIR}/gen.py)\n"
+    )
+    files = {"CMakeLists.txt": project + "add_custom_target(t ALL DEPENDS out)\n", "gen.py": ""}
+    found = fail("cmake -GNinja -Bbuild . && rm gen.py && ninja -Cbuild", files)
+    assert (found.kind, "/gen.py" in found.cause) == ("stale-build-files", True)
+
+
+@needs("nvcc")
+def test_an_atomic_add_that_no_architecture_has_gets_no_cause(fail):
+    code = "__global__ void add(long* total) { atomicAdd(total, total[1]); }\n"
+    assert fail("nvcc --ptx add.cu", {"add.cu": code}).kind == ""

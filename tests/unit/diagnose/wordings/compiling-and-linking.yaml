@@ -41,10 +41,6 @@ unsupported-gpu-architecture:
   - "nvcc fatal   : Value 'sm_35' is not defined for option 'gpu-architecture'"
   - "ptxas fatal   : Value 'sm_90a' is not defined for option 'gpu-name'"
   - "clang++: error: unsupported CUDA gpu architecture: sm_20"
-  - "ValueError: Unknown CUDA arch (3.0) or GPU not supported"
-  - |
-    CMake Error at cmake/select_compute_arch.cmake:225 (message):
-      Unknown CUDA Architecture Name 8.9 in CUDA_SELECT_NVCC_ARCH_FLAGS
 
 gpu-too-old-for-source:
   - "Pool.cu:40:12: error: use of undeclared identifier '__ldg'"

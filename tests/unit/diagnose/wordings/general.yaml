@@ -130,8 +130,6 @@ compilers-mangle-differently:
 library-from-another-install:
   - "python: symbol lookup error: /env/torch/lib/libtorch_python.so: undefined symbol: _ZN3c104impl8GPUTrace13gpuTraceStateE"
   - "ImportError: /env/torch/_C.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN5torch10initModuleEv"
-  - "ImportError: /env/lib/libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12"
-  - "OSError: /env/lib/libcublas.so.11: symbol cublasLtGetStatusString version libcublasLt.so.11 not defined in file libcublasLt.so.11 with link time reference"
   - |
     ImportError: dlopen(/env/torch/_C.so, 2): Symbol not found: __ZN3c105ErrorC1Ev
       Referenced from: /env/torch/lib/libtorch_cpu.dylib

@@ -100,3 +100,102 @@ mps-wrong-result:
   - |
     >>> token = torch.multinomial(weights.to("mps"), 1)
     IndexError: index -9223372036854775808 is out of bounds for dimension 0 with size 50257
+
+no-intel-mac-wheel:
+  - "ERROR: Could not find a version that satisfies the requirement torch>=2.6 (from versions: 2.1.2, 2.2.0, 2.2.2)"
+  - "ERROR: Could not find a version that satisfies the requirement torchvision==0.21.0 (from versions: 0.1.6, 0.17.2)"
+  - |
+    Using cached numpy-2.3.1-cp313-cp313-macosx_14_0_x86_64.whl
+    ERROR: Could not find a version that satisfies the requirement torch (from versions: none)
+  - |
+    × No solution found when resolving dependencies:
+    ╰─▶ Because torch>=2.4.0 has no wheels with a matching platform tag (e.g.,
+        `macosx_13_0_x86_64`), your requirements are unsatisfiable.
+  - |
+    error: Distribution `torchaudio==2.8.0 @ registry+https://example.com` can't be installed because it doesn't have a source distribution or wheel for the current platform
+    hint: You're on macOS (`macosx_12_0_x86_64`), but it has no wheel for that
+
+no-torch-wheel:
+  - "    | Unable to find installation candidates for torch (2.0.1)\n    | at /usr/local/Cellar/poetry"
+  - "ERROR: Could not find a version that satisfies the requirement torch (from versions: none)"
+  - "  RuntimeError\n\n  Unable to find installation candidates for torch (2.7.0+cpu)"
+  - |
+    error: Distribution `torch==2.1.0 @ registry+https://example.com` can't be installed because it doesn't have a source distribution or wheel for the current platform
+    hint: You're on Linux (`manylinux_2_36_riscv64`), but it only has wheels for: `macosx_10_9_x86_64`
+
+python-3-13-8:
+  - |
+    File "/env/lib/python3.13/site-packages/torch/_sources.py", line 127, in parse_def
+    IndentationError: expected an indented block after function definition on line 5
+  - |
+    /env/torch/_jit_internal.py:1010: in _check_overload_body
+    E   IndentationError: expected an indented block after function definition on line 4
+
+older-nccl-loaded:
+  - "ImportError: /env/torch/lib/libtorch_cuda.so: undefined symbol: ncclGroupSimulateEnd"
+  - "(Worker pid=7) ERROR 03-01 10:00:00 [core.py:9] ImportError: /env/torch/lib/libtorch_cuda.so: undefined symbol: ncclMemAlloc"
+
+mac-cuda-older-than-wheel:
+  - |
+    OSError: dlopen(/env/torch/lib/libtorch.dylib, 10): Symbol not found: _cublasLtMatmul
+      Referenced from: /env/torch/lib/libtorch_cuda.dylib
+      Expected in: /Developer/NVIDIA/CUDA-10.1/lib/libcublas.10.dylib
+
+nvidia-library-mismatch:
+  - "OSError: /env/lib/libcublas.so.11: symbol cublasLtGetStatusString version libcublasLt.so.11 not defined in file libcublasLt.so.11 with link time reference"
+  - "ImportError: /env/nvidia/cusparse/lib/libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12"
+  - "RuntimeError: cuDNN version incompatibility: PyTorch was compiled against (9, 1, 0) but found runtime version (8, 9, 7)."
+
+mkl-too-new:
+  - "ImportError: /env/torch/lib/libtorch_cpu.so: undefined symbol: iJIT_NotifyEvent"
+
+driver-too-old:
+  - "/env/torch/cuda/__init__.py:9: UserWarning: CUDA initialization: The NVIDIA driver on your system is too old (found version 11040)."
+  - "RuntimeError: CUDA error: CUDA driver version is insufficient for CUDA runtime version"
+
+driver-missing:
+  - "RuntimeError: Found no NVIDIA driver on your system."
+
+nvidia-package-missing:
+  - |
+    File "/env/site-packages/torch/__init__.py", line 9, in <module>
+    ImportError: libcudnn.so.9: cannot open shared object file: No such file or directory
+
+built-for-another-cuda:
+  - |
+    File "/env/site-packages/torchaudio/_extension/utils.py", line 56, in _load_lib
+    OSError: libcudart.so.13: cannot open shared object file: No such file or directory
+  - "    from fastops import _C\nImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory"
+  - "OSError: libtorch_cuda.so: cannot open shared object file: No such file or directory"
+
+torch-not-imported-first:
+  - "ImportError: libc10.so: cannot open shared object file: No such file or directory"
+
+wrong-mac-architecture:
+  - "ImportError: dlopen(/env/torch/_C.so, 0x0002): tried: '/env/torch/_C.so' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))"
+
+torch-without-cuda:
+  - "AssertionError: Torch not compiled with CUDA enabled"
+  - |
+    ERROR: the optional upscaler is missing
+    Traceback (most recent call last):
+      File "main.py", line 9, in <module>
+    AssertionError: Torch not compiled with CUDA enabled
+
+torch-removed-module:
+  - "ModuleNotFoundError: No module named 'torch._six'"
+  - "AttributeError: module 'torchaudio' has no attribute 'list_audio_backends'"
+
+torchcodec-does-not-load:
+  - "RuntimeError: Could not load libtorchcodec.\n  OSError: libavutil.so.59: cannot open shared object file: No such file"
+
+torchcodec-missing:
+  - "ImportError: TorchCodec is required for load_with_torchcodec."
+
+built-for-another-python:
+  - "ImportError: /env/torch/lib/libtorch_python.so: undefined symbol: PyObject_GET_WEAKREFS_LISTPTR"
+
+built-for-newer-macos:
+  - |
+    ImportError: dlopen(/env/torch/_C.so, 2): Symbol not found: ____chkstk_darwin
+      Referenced from: /env/torch/lib/libtorch_cpu.dylib (which was built for Mac OS X 10.15)

@@ -14,9 +14,7 @@ unknown:
     variant.h:241:30: warning: a template argument list is expected after a name prefixed by the template keyword
   - "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB"
   - "RuntimeError: MPS backend out of memory (MPS allocated: 3.2 GB)"
-  - "nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)"
   - "RuntimeError: CUDA error: an illegal instruction was encountered"
-  - "clang: error: unable to execute command: Illegal instruction: 4"
   - "Ops.mm:9:3: error: unknown type name 'MPSStream'"
   - "Ops.mm:9:3: error: use of undeclared identifier 'MPSGraphCache'"
   - 'Ops.cu(9): error: identifier "CUDA_KERNEL_ASSERT" is undefined'
@@ -59,7 +57,6 @@ unknown:
   - "Utils.cpp:4:8: error: 'uint8_tt' does not name a type"
   - "Utils.cpp:4:10: fatal error: 'decomp.h' file not found"
   - "ModuleNotFoundError: No module named 'transformers'"
-  - "AssertionError: Torch not compiled with CUDA enabled"
   - "Segmentation fault (core dumped)"
   - "fatal: unable to access 'https://example.com/x.git/': SSL certificate problem: certificate has expired"
   - |
@@ -83,6 +80,40 @@ unknown:
     /usr/bin/ld: warning: conv1x1.py.o: missing .note.GNU-stack section implies executable stack
     /usr/bin/ld: NOTE: This behaviour is deprecated and will be removed in a future version of the linker
     make: *** [Makefile:146: all] Error 2
+  - "RuntimeError:\nThe model has no weights."
+  - "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\nKeyboardInterrupt"
+  - "[rank1]: Traceback (most recent call last):\n[rank1]:   File \"a.py\", line 1\n[rank1]: socket.timeout: timed out"
+  - "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>"
+  - "ModuleNotFoundError: No module named 'torch_scatter'"
+  - "ERROR: Could not find a version that satisfies the requirement torch-sparse (from versions: none)"
+  - "ERROR: Could not find a version that satisfies the requirement torch==9 (from versions: 2.2.2, 2.3.0)"
+  - "ImportError: /env/ext/_C.so: undefined symbol: ncclAllReduce"
+  - "ImportError: /env/ext/_C.so: undefined symbol: cuModuleLoad"
+  - "list.h:85:1: error: need 'typename' before 'T::iterator' because 'T' is a dependent scope"
+  - "ninja: error: 'gen/ops.h', needed by 'a.o', missing and no known rule to make it"
+  - "CMake Error at FindPython.cmake:9 (message):\n  Could NOT find Python3 (missing: Python3_NumPy_INCLUDE_DIRS NumPy)"
+  - |
+    File "/env/torch/amp/autocast_mode.py", line 25
+    IndentationError: expected an indented block after function definition on line 24
+  - |
+    File "/env/lib/python3.11/site-packages/torch/_sources.py", line 127, in parse_def
+    IndentationError: expected an indented block after function definition on line 1
+  - |
+    k.cu(9): error: no instance of overloaded function "atomicAdd" matches the argument list
+                argument types are: (int64_t *, int64_t)
+  - |
+    nvcc -gencode=arch=compute_86,code=sm_86 -c k.cu
+    k.cu(9): error: no instance of overloaded function "atomicAdd" matches the argument list
+                argument types are: (__half *, float2)
+  - |
+    nvcc -DTORCH_EXTENSION_NAME=_C -c gemm.cu
+    gemm.cu(9): error: namespace "cutlass" has no member "float_e2m1_t"
+  - |
+    /usr/local/cuda-13.1/bin/nvcc -c scan.cu
+    scan.cu(9): error: namespace "cub" has no member "Forgotten"
+  - |
+    ImportError: dlopen(/env/torch/_C.so, 9): Library not loaded: @rpath/libc10.dylib
+      Reason: Incompatible library version: it requires version 2.0.0 or later
 
 successful:
   - ""

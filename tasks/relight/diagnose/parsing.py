@@ -1,4 +1,4 @@
-"""An error taken apart: who reported it, what sort it is, and whose file and name it is about."""
+"""Parse an error: which tool reported it, what sort it is, and whose file and name it is about."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from relight.diagnose import clashes
 from relight.diagnose.clashes import Clash
 from relight.diagnose.vocabulary import FileOwner, Reporter, grammar, owners
+from relight.variant.compatibility import compatibility
 
 _PATH = r"(?<![^\s\"'(])[^\s:\"'(]+"
 _PLACE = re.compile(
@@ -19,7 +20,9 @@ _HEADER_HINT = re.compile(r"note: (?:'\S+' is defined in header|include(?: the h
 
 
 @dataclass(frozen=True)
-class Report:
+class ParsedError:
+    """An error in terms that do not depend on the wording of the tool that reported it."""
+
     message: str
     """The error with its continuation lines and notes."""
     near: str
@@ -38,17 +41,32 @@ class Report:
     other_tree: str
     clashes: frozenset[Clash]
 
-    def fill(self, text: str) -> str:
-        """Put this error's particulars into a cause or a fix."""
-        values = {
+    def details(self) -> dict[str, str]:
+        """Return the values of the placeholders in a cause or a fix."""
+        return {
             "name": self.name or "what the error names",
             "header": self.header,
             "other_tree": self.other_tree,
             "silencer": self._silencer(),
+            "replacement": owners().replacement_of(self.name) or "its successor in CUDA's notes",
+            "toolkits": self._toolkits(),
         }
-        return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
+
+    def _toolkits(self) -> str:
+        """Name the toolkits that compile for the GPU architecture that the error is about."""
+        digits = re.sub(r"\D", "", self.name) if "unknown-architecture" in self.sorts else ""
+        if digits:
+            capability = f"{digits[:-1]}.{digits[-1]}"
+            first = compatibility().first_toolkits.get(capability)
+            if last := compatibility().last_toolkits.get(capability):
+                toolkits = f"{first} to {last}" if first else f"{last} or older"
+                return f"CUDA {toolkits} (CUDA {int(last) + 1} dropped it)"
+            if first:
+                return f"CUDA {first} or newer"
+        return "another toolkit (`nvcc --list-gpu-arch` shows what this one has)"
 
     def _silencer(self) -> str:
+        """Name the option that turns this warning off, and the variable to put it in."""
         if self.reporter == "linker":
             return "-Wl,-w (GNU ld: -Wl,--no-fatal-warnings) to `LDFLAGS`"
         if self.reporter == "nvcc":
@@ -60,8 +78,8 @@ class Report:
         return f"-Wno-error={self.warning} to {flags}, or -w if the project overrides that"
 
 
-def take_apart(message: str, at_caret: str, lead_up: str, near: str) -> Report:
-    """`lead_up` is what the failed step printed before the error, its command included."""
+def parse_error(message: str, at_caret: str, lead_up: str, near: str) -> ParsedError:
+    """Parse `message`. `lead_up` is the failed step's command and its earlier output."""
     sentence = message.partition(" note: ")[0]
     found = {
         sort: match
@@ -86,7 +104,7 @@ def take_apart(message: str, at_caret: str, lead_up: str, near: str) -> Report:
         "toolkits": clashes.two_toolkits(near),
         "standards": clashes.older_standard(owners().standard_of(name), lead_up),
     }
-    return Report(
+    return ParsedError(
         message=message,
         near=near,
         reporter=grammar().reporter_of(sentence),
@@ -114,7 +132,7 @@ def _qualified(scope: str | None, name: str) -> str:
 
 
 def _demangled(symbol: str) -> str:
-    """The qualified name alone, without template arguments or parameters."""
+    """Return a C++ symbol's qualified name, without template arguments or parameters."""
     start = re.match(r"__?Z[A-Z]*(?=\d)", symbol)
     if start is None:
         return symbol
