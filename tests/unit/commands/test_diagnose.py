@@ -1,3 +1,5 @@
+import venv
+
 import pytest
 
 from relight.commands import diagnose
@@ -8,9 +10,9 @@ from relight.variant.settings import read_settings
 
 @pytest.fixture
 def output_for(tmp_path, capsys):
-    def run(text):
+    def run(text, **variables):
         (tmp_path / "build.log").write_text(text)
-        diagnose.run(Session(read_settings({"log": "build.log"}, {}, tmp_path)))
+        diagnose.run(Session(read_settings({"log": "build.log", **variables}, {}, tmp_path)))
         return capsys.readouterr().out
 
     return run
@@ -18,7 +20,7 @@ def output_for(tmp_path, capsys):
 
 def test_a_known_failure(output_for):
     shown = output_for("building\nvirtual memory exhausted: Cannot allocate memory\n")
-    parts = ["build.log:2", "virtual memory exhausted", "Cause: ", "Fix: ", "jobs=1"]
+    parts = ["build.log:2", "virtual memory exhausted", "Cause: ", "Fix: ", "MAX_JOBS=1"]
     assert sorted(parts, key=shown.index) == parts
 
 
@@ -33,6 +35,14 @@ def test_a_successful_log(output_for):
     assert output_for("a.cc:1:1: warning: unused variable\n").startswith("No failure found")
 
 
-def test_without_a_log(tmp_path):
+def test_a_log_and_an_environment(output_for, tmp_path):
+    venv.create(tmp_path / "env", symlinks=True)
+    shown = output_for("ModuleNotFoundError: No module named 'torch'\n", using="env")
+    parts = ["build.log:1", "Problem: This Python has no torch", "```text", "Log: ModuleNotFound"]
+    assert sorted(parts, key=shown.index) == parts
+    assert shown.endswith("```\n")
+
+
+def test_with_neither(tmp_path):
     with pytest.raises(UsageError, match="log=FILE"):
         diagnose.run(Session(read_settings({}, {}, tmp_path)))
