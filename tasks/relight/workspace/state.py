@@ -51,6 +51,9 @@ class BeganWith:
     """A digest of the compilers and the tuning."""
     tools_label: str = ""
     """What stands for `tools` in ninja's commands. It changes only when `tools` does."""
+    cpu: str = ""
+    """The level of CPU that the objects are for."""
+    cpu_was_named: bool = False
 
 
 @dataclass(frozen=True)
