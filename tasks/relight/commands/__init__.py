@@ -31,7 +31,7 @@ COMMANDS = {
     "install": CommandInfo(
         _USE,
         "Install the wheels into an environment, and verify them there",
-        "into wheels variant device stale",
+        "into wheels variant python device stale",
     ),
     "mend": CommandInfo(
         _USE,

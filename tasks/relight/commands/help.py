@@ -26,7 +26,7 @@ VARIABLES = {
     "mirror": ("FROM=TO", "Fetch from another address, or from a folder"),
     "offline": ("1", "Refuse to use the network"),
     "using": ("ENV", "An environment with any installed torch: its folder or its python"),
-    "into": ("ENV", "The venv, conda env or uv project to install into"),
+    "into": ("ENV", "A venv, conda env or uv project, or a new folder for a venv"),
     "wheels": ("DIR", "Take the wheels from this folder, and not from a build"),
     "stale": ("1", "Use a build's wheels even though its inputs have changed since"),
     "depth": ("full", "Also check torch's own samples of every operator"),
