@@ -53,6 +53,46 @@ def transformer() -> Step:
     return training(nn.TransformerEncoder(layer, 2), 8, 64, 256)
 
 
+def generation() -> Step:
+    """Sixteen tokens from a small decoder, one at a time, with top-k sampling."""
+    layer = nn.TransformerEncoderLayer(128, 4, 512, batch_first=True)
+    embed, head = nn.Embedding(2000, 128), nn.Linear(128, 2000)
+    body = nn.TransformerEncoder(layer, 2).eval()
+
+    def step() -> None:
+        tokens = torch.zeros(1, 8, dtype=torch.long)
+        with torch.no_grad():
+            for _ in range(16):
+                mask = nn.Transformer.generate_square_subsequent_mask(tokens.shape[1])
+                best = head(body(embed(tokens), mask, is_causal=True)[:, -1]).topk(40)
+                chosen = best.indices.gather(1, best.values.softmax(-1).multinomial(1))
+                tokens = torch.cat([tokens, chosen], 1)
+
+    return step
+
+
+class Recurrent(nn.Module):  # type: ignore[misc,name-defined]
+    """A loop of small operators, so that TorchScript's interpreter takes much of the time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gates = nn.Linear(64, 64)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        state = torch.zeros_like(inputs[0])
+        for position in range(inputs.size(0)):
+            keep, new = self.gates(torch.cat([inputs[position], state], 1)).chunk(2, 1)
+            state = torch.sigmoid(keep) * state + torch.tanh(new)
+        return state
+
+
+def torchscript() -> Step:
+    model, x = torch.jit.script(Recurrent()), torch.randn(20, 4, 32)
+    for _ in range(3):  # It profiles and optimises the model during the first calls.
+        model(x).sum().backward()
+    return lambda: [model(x).sum().backward() for _ in range(5)]
+
+
 def training(model: Any, *shape: int) -> Step:
     optimiser, x = torch.optim.SGD(model.parameters(), lr=0.001), torch.randn(shape)
 
@@ -71,6 +111,8 @@ STEPS = {
     "matrix product": product,
     "CNN step": cnn,
     "transformer step": transformer,
+    "generation": generation,
+    "TorchScript step": torchscript,
 }
 
 torch.manual_seed(0)

@@ -1,249 +1,92 @@
-# Families of PyTorch's sources, and the headers precompiled for each. docs/contributing/speed.md has the rules.
-format: 1
+# How hard each part of PyTorch is compiled. docs/contributing/speed.md explains each key.
+extends: onednn-headers.yaml
+batches: pytorch-2.6-batches.json
+skip_unlinked: true
 
-# Made before anything else, because another tool, or Python's or NumPy's headers, can make them fail.
-first: ["*.air", "*.pb.cc.o", "*/cuda/Sleep.cu.o", "*/cudnn/Conv_v8.cpp.o", "*/RowwiseScaledMM.cu.o",
-        "*/utils/tensor_numpy.cpp.o"]
-
-# A file that sets any other macro before an #include is compiled the stock way.
-# These only turn on checks of a file's own includes, or mean nothing to the headers below.
-harmless_macros:
-  - TORCH_ASSERT_NO_OPERATORS
-  - TORCH_ASSERT_ONLY_METHOD_OPERATORS
-  - __STDC_FORMAT_MACROS
-  - _USE_MATH_DEFINES
-  - WIN32_LEAN_AND_MEAN
-  - RESTRICT
-
-# Seconds, on the scale of the families' below. These few objects are nearly half of the compile.
-# The first pattern that matches wins.
-slow:
-  "*.c.o": 1
-  # These register few kernels or none for AVX-512, so the compiler drops most of their code.
-  "*/SortingKernel.cpp.AVX512*": 10
-  "*/GridSamplerKernel.cpp.AVX512*": 6
-  "*/BinaryOpsKernel.cpp.AVX512*": 25
-  "*/FlashAttentionKernel.cpp.*": 190
-  "*/VariableType_*": 85
-  "*/CopyKernel.cpp.*": 110
-  "*/SortingKernel.cpp.*": 100
-  "*/GridSamplerKernel.cpp.*": 90
-  "*/TraceType_*": 70
-  "*/BinaryOpsKernel.cpp.*": 80
-  "*/autograd/generated/Functions.cpp.o": 75
-  "*/LazyNativeFunctions.cpp.o": 75
-  "*/ATen/Operators_*": 70
-  "*/ATen/RegisterCPU.cpp.o": 95
-  "*/ATen/RegisterMeta.cpp.o": 70
-  "*/ATen/RegisterComposite*Autograd.cpp.o": 65
-  "*/ATen/RegisterFunctionalization_*": 50
-  "*/UnaryOpsKernel.cpp.*": 60
-  "*/ADInplaceOrViewType_*": 45
-  "*/static/generated_ops.cpp.o": 75
-  "*/distributed/c10d/init.cpp.o": 75
-  "*/jit/python/*init.cpp.o": 65
-  "*.cu.o": 60  # For one architecture.
-  "*/cudnn/MHA.cpp.o": 150
-  "*/cudnn/Conv_v8.cpp.o": 80
-  "*/torch_cuda*.dir/*": 12
-
-# The first family with a pattern that matches the object's path wins. `seconds` is a typical
-# file's cost, for a first build's ETA. Keep caffe2/core/macros.h out of every list: it holds
-# the commit and the flags, so a whole family would miss the cache after any change.
 families:
-  alone:
-    objects:
-      # Flags of their own, so nothing to share a header with.
-      - "*/native/mkl/SpectralOps.*"
-      - "*.c.o"
-      - "*.cu.o"
-      - "*.mm.o"
-      - "*/perfkernels/*"
-      # clang rejects these after their family's header, and ccache keeps no failure.
-      - "*/jit/frontend/tracer.cpp.o"
-      - "*/utils/object_ptr.cpp.o"
-    seconds: 6
-
-  python:
-    objects: ["*/torch_python.dir/*"]
-    seconds: 11
-    headers:
-      - torch/csrc/python_headers.h
-      - ATen/ATen.h
-      - torch/csrc/utils/pybind.h
-      - torch/csrc/Exceptions.h
-      - torch/csrc/DynamicTypes.h
-      - torch/csrc/autograd/python_variable.h
-      - torch/csrc/utils/python_arg_parser.h
-      - torch/csrc/utils/python_strings.h
-      - torch/csrc/autograd/utils/wrap_outputs.h
-      - torch/csrc/autograd/generated/variable_factories.h
-      - torch/csrc/jit/frontend/tracer.h
-      - torch/csrc/jit/python/pybind_utils.h
-      - torch/csrc/jit/jit_log.h
-
-  kernels:  # Precompiled once for each CPU level, whose flags differ.
-    objects: ["*/torch_cpu.dir/*.DEFAULT.cpp.o", "*/torch_cpu.dir/*.AVX*.cpp.o"]
-    seconds: 7.5
-    headers:
-      - ATen/core/Tensor.h
-      - ATen/Context.h
-      - ATen/Dispatch.h
-      - ATen/OpMathType.h
-      - ATen/Parallel.h
-      - ATen/TensorIterator.h
-      - ATen/native/DispatchStub.h
-      - ATen/cpu/vec/vec.h
-      - ATen/cpu/vec/functional.h
-      - ATen/native/cpu/Loops.h
-      - c10/util/irange.h
-
-  aten-core:  # Built with a flag that forbids the operator headers.
-    objects:
-      - "*/torch_cpu.dir/__/aten/src/ATen/core/*"
-      - "*/torch_cpu.dir/*/jit/frontend/error_report.*"
-      - "*/torch_cpu.dir/*/jit/frontend/function_schema_parser.*"
-      - "*/torch_cpu.dir/*/jit/frontend/lexer.*"
-      - "*/torch_cpu.dir/*/jit/frontend/schema_type_parser.*"
-      - "*/torch_cpu.dir/*/jit/frontend/source_range.*"
-      - "*/torch_cpu.dir/*/jit/frontend/strtod.*"
-    seconds: 3
-    headers: &aten
-      - ATen/core/Tensor.h
-      - ATen/core/ivalue.h
-      - ATen/core/jit_type.h
-      - ATen/core/dispatch/Dispatcher.h
-      - ATen/Context.h
-      - ATen/Dispatch.h
-      - ATen/ExpandUtils.h
-      - ATen/NamedTensorUtils.h
-      - ATen/Parallel.h
-      - ATen/TensorIterator.h
-      - ATen/TensorMeta.h
-      - ATen/TensorUtils.h
-      - ATen/WrapDimUtils.h
-      - ATen/native/DispatchStub.h
-      - torch/library.h
-      - c10/util/irange.h
-
-  autograd:
-    objects:
-      - "*/torch_cpu.dir/*/ATen/functorch/*"
-      - "*/torch_cpu.dir/*/torch/csrc/autograd/*"
-      - "*/torch_cpu.dir/*/torch/csrc/inductor/*"
-      - "*/torch_cpu.dir/*/torch/csrc/lazy/*"
-      - "*/torch_cpu.dir/*/torch/csrc/profiler/*"
-      - "*/torch_cpu.dir/*/torch/csrc/utils/*"
+  onednn-graph-backend:
+    objects: ["*/dnnl_graph_backend_dnnl.dir/*"]
     seconds: 7
-    serial: true
     headers:
-      - ATen/ATen.h
-      - ATen/core/dispatch/Dispatcher.h
-      - ATen/Parallel.h
-      - ATen/TensorIterator.h
-      - torch/library.h
-      - torch/csrc/autograd/function.h
-      - torch/csrc/autograd/variable.h
+      - graph/interface/graph.hpp
+      - graph/utils/pm/pbuilder.hpp
+      - graph/backend/dnnl/common.hpp
+      - graph/backend/dnnl/dnnl_partition_impl.hpp
+      - graph/backend/dnnl/op_executable.hpp
+      - graph/backend/dnnl/passes/utils.hpp
+  onednn-graph:
+    objects: ["*/dnnl_graph_*.dir/*"]
+    seconds: 7
+    headers: [graph/interface/graph.hpp, graph/interface/op.hpp]
 
-  registrations:  # Mostly generated, each with one function that names hundreds of operators.
-    objects:
-      - "*/torch_cpu.dir/__/aten/src/ATen/Register*"
-      - "*/torch_cpu.dir/__/aten/src/ATen/Operators_*"
-    seconds: 9
-    serial: true
-    headers: *aten
-    wider: {ATen/ATen.h: autograd}
+# Not optimised. A profile cannot cover every operator, so nothing here computes on tensors for
+# eager PyTorch or TorchScript's interpreter.
+cold:
+  - "*/torch/csrc/jit/*"
+  - "*/torch_python.dir/csrc/jit/*"
+  - "*/csrc/api/*"
+  - "*/csrc/distributed/*"
+  - "*/csrc/lazy/*"
+  - "*/csrc/onnx/*"
+  - "*/csrc/monitor/*"
+  - "*/autograd/generated/TraceType_*"
+  - "*/ATen/RegisterFunctionalization_*"
+  - "*/ATen/RegisterMeta*"
+  - "*/ATen/nnapi/*"
+  - "*/nnapi_backend.dir/*"
+  - "*/onnx.dir/*"
+  - "*/onnx_proto.dir/*"
+  - "*/libprotobuf*.dir/*"
+  - "*/libprotoc.dir/*"
+  - "*/dnnl_graph_*.dir/*"
+  # Primitives and types of oneDNN that torch's operators never ask for.
+  - "*/dnnl_cpu*.dir/*resampling*"
+  - "*/dnnl_cpu*.dir/*lrn*"
+  - "*/dnnl_cpu*.dir/*shuffle*"
+  - "*/dnnl_cpu*.dir/*group_normalization*"
+  - "*/dnnl_cpu.dir/reorder/*_s4.*"
+  - "*/dnnl_cpu.dir/reorder/*_u4.*"
 
-  aten:
-    objects: ["*/torch_cpu.dir/*aten/src/ATen/*"]
-    seconds: 3
-    headers: *aten
-    wider: {ATen/ATen.h: autograd}
+# Exceptions to `cold`.
+hot:
+  # Seen in profiles of training, inference, TorchScript, torch.ops and `import torch`.
+  - "*/jit/api/function_impl.*"
+  - "*/jit/api/module.*"
+  - "*/jit/api/object.*"
+  - "*/jit/frontend/error_report.*"
+  - "*/jit/frontend/function_schema_parser.*"
+  - "*/jit/frontend/lexer.*"
+  - "*/jit/frontend/schema_type_parser.*"
+  - "*/jit/frontend/source_range.*"
+  - "*/jit/frontend/strtod.*"
+  - "*/jit/frontend/tracer.*"
+  - "*/jit/ir/ir.*"
+  - "*/jit/jit_log.*"
+  - "*/jit/mobile/promoted_prim_ops.*"
+  - "*/jit/python/init.*"
+  - "*/jit/python/pybind_utils.*"
+  - "*/jit/runtime/*graph_executor*"
+  - "*/jit/runtime/interpreter.*"
+  - "*/jit/runtime/operator.*"
+  - "*/jit/runtime/register_*"
+  - "*/jit/runtime/vararg_functions.*"
+  # Each step passes through these with a GPU's fuser, a frozen model or several processes.
+  - "*/torch_cuda*.dir/*"
+  - "*/jit/passes/frozen_ops_to_mkldnn.*"
+  - "*/jit/passes/tensorexpr_fuser.*"
+  - "*/jit/tensorexpr/kernel.*"
+  - "*/distributed/c10d/Ops.*"
+  - "*/distributed/c10d/ProcessGroupGloo*"
+  - "*/distributed/c10d/reducer.*"
 
-  api:
-    objects: ["*/torch_cpu.dir/*/torch/csrc/api/*"]
-    seconds: 3.5
-    serial: true
-    headers:
-      - torch/types.h
-      - torch/utils.h
-      - torch/nn/cloneable.h
-      - torch/nn/functional.h
-      - torch/nn/init.h
-      - torch/nn/module.h
-      - torch/nn/pimpl.h
-      - torch/serialize/archive.h
-
-  tensorexpr:
-    objects: ["*/torch_cpu.dir/*/torch/csrc/jit/tensorexpr/*"]
-    seconds: 10
-    serial: true
-    headers:
-      - ATen/ATen.h
-      - torch/csrc/jit/ir/ir.h
-      - torch/csrc/jit/jit_log.h
-      - torch/csrc/jit/tensorexpr/ir.h
-      - torch/csrc/jit/tensorexpr/ir_simplifier.h
-      - torch/csrc/jit/tensorexpr/tensor.h
-
-  distributed:
-    objects: ["*/torch_cpu.dir/*/torch/csrc/distributed/*"]
-    seconds: 4.5
-    serial: true
-    headers:
-      - ATen/ATen.h
-      - fmt/format.h
-      - torch/library.h
-      - torch/types.h
-      - torch/csrc/distributed/c10d/ProcessGroup.hpp
-      - torch/csrc/distributed/rpc/rpc_agent.h
-      - torch/csrc/jit/serialization/pickle.h
-
-  jit:
-    objects: ["*/torch_cpu.dir/*/torch/csrc/jit/*"]
-    seconds: 4.5
-    serial: true
-    headers:
-      - ATen/ATen.h
-      - torch/library.h
-      - torch/custom_class.h
-      - torch/csrc/autograd/function.h
-      - torch/csrc/jit/api/function_impl.h
-      - torch/csrc/jit/api/module.h
-      - torch/csrc/jit/ir/alias_analysis.h
-      - torch/csrc/jit/ir/ir.h
-      - torch/csrc/jit/jit_log.h
-      - torch/csrc/jit/runtime/custom_operator.h
-      - torch/csrc/jit/runtime/graph_executor.h
-      - torch/csrc/jit/serialization/pickle.h
-
-  c10:
-    objects: ["*/c10.dir/*"]
-    seconds: 1
-    headers: [c10/util/Exception.h, c10/util/irange.h, c10/core/TensorImpl.h]
-
-  onnx:
-    objects: ["*/onnx.dir/*"]
-    seconds: 4
-    headers: [onnx/defs/schema.h, onnx/defs/function.h]
-
-  protoc:
-    objects: ["*/libprotoc.dir/*"]
-    seconds: 1.5
-    headers:
-      - google/protobuf/descriptor.h
-      - google/protobuf/descriptor.pb.h
-      - google/protobuf/io/printer.h
-      - google/protobuf/stubs/strutil.h
-      - google/protobuf/wire_format.h
-
-  protobuf:  # Its files order their own includes around macros; only the standard library is safe.
-    objects: ["*/libprotobuf*.dir/*"]
-    seconds: 2
-    headers: [algorithm, atomic, functional, iostream, map, memory, mutex, set, sstream, string,
-              unordered_map, unordered_set, vector]
-
-  companions:
-    objects: ["*/torchvision/csrc/*", "*/libtorchaudio.dir/*"]
-    seconds: 3
-    headers: [ATen/ATen.h, torch/types.h, torch/library.h, torch/autograd.h]
+cpus:
+  baseline:
+    omit: [AVX2, AVX512]
+    cold: &onednn-avx512 ["*/dnnl_cpu_x64.dir/*avx512*", "*/dnnl_cpu_x64.dir/*amx*"]
+  avx2:
+    omit: [AVX512]
+    cold: *onednn-avx512
+    # Not cold, because the linker gives AVX2's kernels these objects' inline functions.
+    light: &default-kernels ["*/torch_cpu.dir/*.DEFAULT.cpp.o"]
+  avx512:
+    light: *default-kernels

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from relight.compiler.graph import read_edges
+
 _CACHE_ENTRY = re.compile(r"^([^#/\n][^:\n]*):[A-Z]+=(.*)$", re.MULTILINE)
-_EDGE = re.compile(r"^build ((?:[^:$\n]|\$.)+): (\S+).*\n((?:  .*\n)*)", re.MULTILINE)
-_LINK_RULE = re.compile(r"\w+?_(SHARED_LIBRARY|MODULE_LIBRARY|EXECUTABLE)_LINKER")
 _LINK_VARIABLES = (
     "FLAGS",
     "LANGUAGE_COMPILE_FLAGS",
@@ -57,13 +57,13 @@ def read_cache(folder: Path) -> dict[str, str]:
 
 
 def read_links(folder: Path) -> list[Link]:
-    edges = _EDGE.findall(_text(folder / "build.ninja").replace("$\n", ""))
+    edges = read_edges(folder)
     # CMake gives a missing input a phony edge of its own, which makes nothing.
     made = {
-        os.path.normpath(folder / _unescape(output.removeprefix("${cmake_ninja_workdir}")))
-        for outputs, rule, _ in edges
-        if rule != "phony"
-        for output in re.findall(r"(?:[^ $]|\$.)+", outputs)
+        os.path.normpath(folder / output)
+        for edge in edges
+        if edge.rule != "phony"
+        for output in edge.outputs
     }
     made_names = {os.path.basename(path).split(".")[0] for path in made if _is_library(path)}
 
@@ -73,13 +73,11 @@ def read_links(folder: Path) -> list[Link]:
         return os.path.normpath(folder / library[0]) not in made
 
     links = []
-    for outputs, rule, body in edges:
-        if _LINK_RULE.match(rule):
-            variables = dict(re.findall(r"^  (\w+) = (.*)$", body, re.MULTILINE))
-            line = " ".join(variables.get(name, "") for name in _LINK_VARIABLES)
-            options, libraries = _sort_words(shlex.split(_unescape(line)))
+    for edge in edges:
+        if edge.is_link:
+            options, libraries = _sort_words(shlex.split(edge.variables(*_LINK_VARIABLES)))
             outside = tuple(dict.fromkeys(filter(is_outside, libraries)))
-            links.append(Link(_unescape(outputs).split(" | ")[0], tuple(options), outside))
+            links.append(Link(edge.output, tuple(options), outside))
     return links
 
 
@@ -124,10 +122,6 @@ def _unwrapped(words: Sequence[str]) -> Iterator[str]:
 
 def _is_library(word: str) -> bool:
     return _LIBRARY_FILE.fullmatch(word) is not None
-
-
-def _unescape(text: str) -> str:
-    return re.sub(r"\$([ :$])", r"\1", text)
 
 
 def _text(path: Path) -> str:

@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 
-from relight.compiler import hosts, object_log, tools
+from relight.compiler import hosts, object_log, planning, tools
 from relight.inputs.source.edits import edits_of
 from relight.inputs.traits import identify_compilers, probe
 from relight.system import files, machine
@@ -29,6 +29,8 @@ def compile_environment(
     env, settings = build_environment(build, project), build.settings
     jobs = settings.jobs or machine.default_jobs(build.variant.resources.job_memory_gb)
     remote = hosts.Pool() if traits else hosts.usable(build, job, env)
+    if traits is None and project == "torch":
+        planning.write(build)
     if traits is None and "torch" not in build.projects:
         traits = probe(env, build.layout.scratch, tuning=build.variant.tuning)
     traits = traits or build.facts.configured.traits

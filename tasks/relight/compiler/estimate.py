@@ -5,12 +5,32 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Collection, Mapping
 
+from relight.compiler.tuning import Tuning
+from relight.launcher.families import COLD, LIGHT
+from relight.launcher.plan import Plan
 from relight.system.job import Progress
 
 _PRIOR_SECONDS = 20.0
 """How much work the first guess at the pace counts for, against work that has been timed."""
 _FADE = 0.99
 """The pace is that of the last hundred objects or so, since a run of cache hits comes to an end."""
+_SHARES = {COLD: 0.4, LIGHT: 0.7}
+_SHARE_IN_A_BATCH = 0.5
+"""These two give what is left of an object's typical cost."""
+
+
+def typical_costs(tuning: Tuning, plan: Plan) -> Callable[[str], float]:
+    """Return a function that guesses an object's seconds. A batch's count for its first object."""
+    batches = {name: members for members in plan.batches.values() for name in members}
+
+    def seconds(object_path: str) -> float:
+        name = object_path.removeprefix("build/")
+        alone = tuning.typical_seconds(object_path) * _SHARES.get(plan.efforts.get(name, ""), 1)
+        if name not in batches:
+            return alone
+        return alone * _SHARE_IN_A_BATCH * len(batches[name]) if name == batches[name][0] else 0
+
+    return seconds
 
 
 class Estimate:

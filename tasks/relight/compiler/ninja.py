@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
-from relight.compiler import object_log
+from relight.compiler import object_log, planning
 from relight.compiler.backends import backend_of
 from relight.compiler.deadline import Deadline
 from relight.compiler.environment import awake
-from relight.compiler.estimate import Estimate
+from relight.compiler.estimate import Estimate, typical_costs
 from relight.compiler.tuning import tuning_of
 from relight.launcher.families import matches
+from relight.launcher.plan import Plan
 from relight.system import files, process
+from relight.system.errors import CommandFailed
 from relight.system.job import Job
 from relight.workspace.build import Build
 from relight.workspace.layout import Layout
@@ -28,15 +30,14 @@ def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
     layout, jobs = build.layout, int(env["MAX_JOBS"])
     _remove_dead_outputs(build, job, env)
     inputs, tuning = _inputs(layout), tuning_of(build.variant)
-    objects, waiting = _objects_among(inputs), pending_objects(layout)
+    objects, waiting = _objects_among(inputs, layout), pending_objects(layout)
     first = [
         name
         for name in inputs
         if any(matches(each, name) for each in tuning.first) and not (layout.build / name).exists()
     ]
-    estimate = Estimate(
-        len(objects), waiting, object_log.costs(layout), tuning.typical_seconds, jobs
-    )
+    typical = typical_costs(tuning, Plan(str(layout.tools)))
+    estimate = Estimate(len(objects), waiting, object_log.costs(layout), typical, jobs)
     job.note(f"{len(objects - waiting):,} of {len(objects):,} objects are done; {jobs} jobs.")
     job.screen.progress(estimate.progress())
     seen = object_log.end(layout)
@@ -55,20 +56,46 @@ def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
 
     with Deadline(layout, job) as tick:
         for targets in filter(None, (first, [_target(layout)])):
-            command = [*awake(), "ninja", f"-j{jobs}", *targets]
-            job.run(command, cwd=layout.build, env=env, on_line=follow, on_tick=tick)
+            make(build, job, env, targets, on_line=follow, on_tick=tick)
     return objects
 
 
+def make(
+    build: Build,
+    job: Job,
+    env: Mapping[str, str],
+    targets: Sequence[str],
+    *,
+    on_line: Callable[[str], None] | None = None,
+    on_tick: Callable[[], None] | None = None,
+) -> None:
+    """Run ninja on these targets. A batch that the compiler rejects is split into its files."""
+    command = [*awake(), "ninja", f"-j{env['MAX_JOBS']}", *targets]
+    earlier = known = planning.rejected_batches(build)
+    while True:
+        try:
+            job.run(command, cwd=build.layout.build, env=env, on_line=on_line, on_tick=on_tick)
+            return
+        except CommandFailed:
+            rejected = planning.rejected_batches(build)
+            if rejected == known:
+                # The fault was not the batches', and a wheel must not depend on past mistakes.
+                files.remove(*rejected - earlier)
+                raise
+            known = rejected
+            planning.write(build)
+
+
 def all_objects(layout: Layout) -> set[str]:
-    return _objects_among(_inputs(layout))
+    """Name the objects that end up in a library or a program."""
+    return _objects_among(_inputs(layout), layout)
 
 
 def pending_objects(layout: Layout) -> set[str]:
     # Under its own name, a dry run would stop at "Re-running CMake".
     files.write(layout.build / "dry-run.ninja", "include build.ninja\n")
     lines = ask(layout, "-f", "dry-run.ninja", "-n", _target(layout)).splitlines()
-    return {_named(found[1]) for found in map(_OBJECT.match, lines) if found}
+    return _objects_among([found[1] for found in map(_OBJECT.match, lines) if found], layout)
 
 
 def ask(layout: Layout, *arguments: str) -> str:
@@ -95,8 +122,9 @@ def _inputs(layout: Layout) -> list[str]:
     return [shlex.split(line)[0] if line.startswith("'") else line for line in lines]
 
 
-def _objects_among(inputs: list[str]) -> set[str]:
-    return {_named(name) for name in inputs if name.endswith(".o")}
+def _objects_among(inputs: list[str], layout: Layout) -> set[str]:
+    unlinked = set(Plan(str(layout.tools)).unlinked)
+    return {_named(name) for name in inputs if name.endswith(".o") and name not in unlinked}
 
 
 def _named(in_build_folder: str) -> str:

@@ -73,9 +73,14 @@ def cost_of_headers(layout: Layout) -> float:
 
 
 def came_from_the_cache(layout: Layout, since: int = 0) -> dict[str, bool]:
-    """For each of torch's objects, as it was last made."""
+    """Tell for each of torch's objects that holds code whether it last came from the cache."""
+    made = _made_since(layout, since).items()
+    return {name: row["cached"] for name, row in made if not row.get("empty")}
+
+
+def _made_since(layout: Layout, since: int) -> dict[str, Row]:
     made = (row for row in rows(layout, since) if row["event"] == "object")
-    return {row["name"]: row["cached"] for row in made if row["project"] == "torch"}
+    return {row["name"]: row for row in made if row["project"] == "torch"}
 
 
 def summarise(layout: Layout, objects: Collection[str], since: int) -> dict[str, Any]:
@@ -98,10 +103,14 @@ def summarise(layout: Layout, objects: Collection[str], since: int) -> dict[str,
     }
 
 
-def tell(facts: dict[str, Any], job: Job, *, cached: bool) -> None:
-    hits, misses = facts["cache"]["hits"], facts["cache"]["misses"]
-    line = f"{facts['objects']:,} objects, of which {hits + misses:,} had to be made."
-    if cached and hits + misses:
+def report_run(
+    layout: Layout, facts: dict[str, Any], since: int, job: Job, *, has_cache: bool
+) -> None:
+    """Say what the run that began at `since` did. Earlier runs of the compile do not count."""
+    made, from_cache = _made_since(layout, since), came_from_the_cache(layout, since).values()
+    hits, misses = sum(from_cache), len(from_cache) - sum(from_cache)
+    line = f"{facts['objects']:,} objects, of which {len(made):,} had to be made."
+    if has_cache and hits + misses:
         counts = f"{counted(hits, 'hit')}, {counted(misses, 'miss', 'misses')}"
         line += f" Cache hit rate {hits / (hits + misses):.0%}: {counts}."
     job.note(line)

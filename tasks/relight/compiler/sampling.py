@@ -14,14 +14,15 @@ from typing import TypeVar
 from relight.compiler import ninja
 from relight.compiler.environment import compile_environment
 from relight.compiler.tuning import tuning_of
-from relight.launcher.families import family_of
+from relight.launcher.families import first_match
+from relight.launcher.plan import TWIN_FOLDER, Plan
 from relight.system import files
 from relight.system.job import Job, Progress
 from relight.workspace.build import Build
 
 T = TypeVar("T")
 SEED = 0
-_FOLDERS = ("sample-tuned", "sample-stock")
+_FOLDERS = (TWIN_FOLDER, "sample-stock/")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Unit:
     output: str
     family: str
     words: tuple[str, ...]
+    batch: tuple[str, ...] = ()
+    """The outputs of its unity batch, if it is in one. Only the first of them holds any code."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.output in self.batch[1:]
 
     def command(self, *, tuned: bool) -> list[str]:
         words = self.words if tuned else self.words[2:]  # Without the launcher and its digest.
@@ -38,13 +45,20 @@ class Unit:
         return [renamed.get(word, word) for word in words]
 
     def twin(self, *, tuned: bool) -> str:
-        return f"{_FOLDERS[not tuned]}/{self.output}"
+        return f"{_FOLDERS[not tuned]}{self.output}"
 
 
 def all_units(build: Build) -> list[Unit]:
     wanted, patterns = ninja.all_objects(build.layout), tuning_of(build.variant).patterns
+    batches = Plan(str(build.layout.tools)).batches.values()
+    batch_of = {output: tuple(batch) for batch in batches for output in batch}
     units = [
-        Unit(entry["output"], family_of(name, patterns) or "other", tuple(shlex.split(command)))
+        Unit(
+            entry["output"],
+            first_match(name, patterns) or "other",
+            tuple(shlex.split(command)),
+            batch_of.get(entry["output"], ()),
+        )
         for entry in json.loads(ninja.ask(build.layout, "-t", "compdb"))
         if (name := f"build/{entry['output']}") in wanted
         and " --inputs=" in (command := entry["command"])
@@ -98,4 +112,5 @@ def recompile_sample(build: Build, job: Job, count: int) -> list[tuple[str, bool
             job.run(unit.command(tuned=True), cwd=folder, env=env)
             return unit.output, files.sha256(twin) == files.sha256(folder / unit.output)
 
-        return for_each(choose(all_units(build), count), compare, job, env)
+        units = [unit for unit in all_units(build) if not unit.is_empty]
+        return for_each(choose(units, count), compare, job, env)

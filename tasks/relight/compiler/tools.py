@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from relight.compiler import mangling
+from relight.compiler import cpu_target, mangling
 from relight.compiler.tuning import INPUTS, Tuning, tools_digest, tuning_of
 from relight.launcher.settings import (
     CACHE_MISS,
@@ -54,7 +54,8 @@ def install(
 
     # A word of every compile command, so that ninja notices another compiler or tuning.
     files.write(tools / INPUTS, f"--inputs={_record_tools(build)}\n")
-    files.write(tools / "inject.cmake", (PACKAGE / "compiler/inject.cmake").read_bytes())
+    injected = (PACKAGE / "compiler/inject.cmake").read_text(encoding="utf-8")
+    files.write(tools / "inject.cmake", injected + cpu_target.cmake_lines(build))
     given = env.get("CMAKE_TOOLCHAIN_FILE")
     files.write(
         tools / "toolchain.cmake",
@@ -69,7 +70,10 @@ def find_ccache(build: Build, env: Mapping[str, str]) -> str | None:
 
 def _record_tools(build: Build) -> str:
     """Bring the folder's record up to date, and return the tools' label."""
-    record, digest = build.began_with, tools_digest(build.facts.host, build.variant)
+    record, level = build.began_with, cpu_target.cpu_target(build)
+    digest = tools_digest(build.facts.host, build.variant, level)
+    was_named = bool(build.settings.cpu) or record.cpu_was_named
+    record = replace(record, cpu=level, cpu_was_named=was_named)
     label = record.tools_label if record.tools == digest else digest
     toolkit = cuda.toolkit_in_use(build) or record.cuda
     build.layout.state.began_with.write(

@@ -1,11 +1,14 @@
-"""Which header, if any, is precompiled for a source file."""
+"""Chooses a source file's precompiled header and its level of optimisation."""
+
+COLD = "-O0"
+LIGHT = "-O1"
 
 
-def family_of(object_path: str, families: dict[str, list[str]]) -> str:
-    """The first family with a matching pattern. The path is relative to its project."""
-    for family, patterns in families.items():
+def first_match(object_path: str, groups: dict[str, list[str]]) -> str:
+    """Name the first group with a matching pattern. The path is relative to its project."""
+    for name, patterns in groups.items():
         if any(matches(pattern, object_path) for pattern in patterns):
-            return family
+            return name
     return ""
 
 

@@ -98,7 +98,7 @@ def _precompiled(command: list[str], head: bytes, is_clang: bool) -> Path:
         if not made.exists():
             text.write_bytes(head)
             options = ["-Xclang", "-fno-pch-timestamp"] if is_clang else []
-            options += ["-w", "-x", "c++-header", str(text), "-o", f"{made}.part"]
+            options += ["-w", "-c", "-x", "c++-header", str(text), "-o", f"{made}.part"]
             if code := subprocess.call([*command, *options]):
                 sys.exit(code)
             os.replace(f"{made}.part", made)

@@ -18,15 +18,17 @@ def adapt(settings: Settings, words: list[str]) -> list[str]:
             before in _HOST_COMPILER or word.partition("=")[0] in _HOST_COMPILER
         ):
             continue  # The extension builder names CC, which nvcc may refuse.
-        if not (settings.nvcc_host_is_foreign and _turns_a_warning_on(word)):
+        if not (settings.nvcc_host_is_foreign and _is_only_for_cxx(word)):
             kept.append(_SHORT.get(word, word))
         elif before == "-Xcompiler":  # CMake leaves that out of all but the first.
             kept.pop()
     return kept + (["-ccbin", settings.nvcc_host] if settings.nvcc_host else [])
 
 
-def _turns_a_warning_on(word: str) -> bool:
-    """CMake chose it for CXX, and gcc stops at one that only clang knows."""
+def _is_only_for_cxx(word: str) -> bool:
+    """Tell whether CMake chose this option for CXX. gcc stops at one that only clang knows."""
+    if word.removeprefix("-Xcompiler=").startswith("-fclang-"):
+        return True
     name = word.replace("-Wno-error=", "-W")
     return name.startswith("-W") and not (
         name.startswith("-Wno-") or "," in name or name == "-Werror"

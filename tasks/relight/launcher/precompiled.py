@@ -64,7 +64,7 @@ class Precompiled:
 
     def _build(self) -> child.Outcome:
         depfile, partial = self._stem + ".d", self._output + ".part"
-        words = [*self._flags, "-x", "c++-header", self._header, "-MD", "-MF", depfile]
+        words = [*self._flags, "-c", "-x", "c++-header", self._header, "-MD", "-MF", depfile]
         if self._settings.clang:
             words += ["-Xclang", "-fno-pch-timestamp"]
             words += ["-fpch-instantiate-templates"] if self._settings.instantiates else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from relight.compiler import mangling
+from relight.compiler import cpu_target, mangling
 from relight.inputs.source.edits import edits_input, edits_of
 from relight.inputs.source.timestamps import building, changing_generated_files
 from relight.stages.base import Result, Stage
@@ -27,7 +27,7 @@ class Compile(Stage):
         return edits_input(build, "torch")
 
     def warnings(self, build: Build) -> list[str]:
-        found = mangling.warnings(build)
+        found = mangling.warnings(build) + cpu_target.warnings(build)
         if outdated := kept_config.outdated(build.variant, list(build.toolchain.parts)):
             found.append(
                 f"This folder keeps the toolchain and tuning that its compile began with, although "
@@ -47,27 +47,29 @@ class Compile(Stage):
             job.warn("src/torch has your edits. `doit refresh-patches` turns them into a patch.")
         kept_config.keep(layout)
         env = compile_environment(build, job, "torch")
-        since = object_log.mark(layout)
+        since, this_run = object_log.mark(layout), object_log.end(layout)
         with building(build, "torch", job), repair.watching(layout, layout.build, job):
             # CMake judges an installed copy by its time alone, to the second.
             objects = ninja.compile_all(build, job, {**env, "CMAKE_INSTALL_ALWAYS": "1"})
             libraries = backend_of(layout, "torch").after_compile(build)
         report_on_servers(build, job, since)
         facts = object_log.summarise(layout, objects, since)
-        object_log.tell(facts, job, cached=find_ccache(build, env) is not None)
+        has_cache = find_ccache(build, env) is not None
+        object_log.report_run(layout, facts, this_run, job, has_cache=has_cache)
         object_log.unmark(layout)
         return Result(libraries, {**facts, "edits": {"torch": edits}})
 
     def clean(self, build: Build, job: Job) -> None:
         from relight.compiler import object_log, outputs
         from relight.compiler.tools import find_ccache
+        from relight.launcher import plan
         from relight.launcher.settings import PRECOMPILED
         from relight.system.text import duration
         from relight.workspace.environment import tool_environment
 
         with changing_generated_files(build, "torch", job):
             objects = outputs.remove_all(build)
-        files.remove(build.layout.tools / PRECOMPILED)
+        files.remove(build.layout.tools / PRECOMPILED, build.layout.tools / plan.FOLDER)
         object_log.unmark(build.layout)
         kept_config.forget(build.layout)
         build.layout.state.began_with.write(replace(build.began_with, gcc_symbol_names=True))

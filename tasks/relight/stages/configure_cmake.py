@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from relight.compiler.cpu_target import cpu_target
 from relight.compiler.tuning import INPUTS, tuning_digest
+from relight.hardware import cpu
 from relight.inputs.source.edits import edits_for_configure, edits_of
 from relight.inputs.source.timestamps import building
 from relight.stages.base import Result, Stage
@@ -38,6 +40,7 @@ class ConfigureCMake(Stage):
             "the compiler": build.facts.host.toolchain,
             "the folder": str(build.layout.root),
             "tuning": tuning_digest(variant),
+            **({"cpu=": level} if (level := cpu_target(build)) != cpu.ALL else {}),
             "what is expected": files.digest([expected, variant.blas, variant.openmp]),
         }
 
@@ -65,6 +68,8 @@ class ConfigureCMake(Stage):
             env = compile_environment(build, job, "torch", traits)
             for command, its_env in backend_of(layout, "torch").configure(build, env):
                 job.run(command, cwd=layout.source("torch"), env=its_env)
+        if (level := cpu_target(build)) != cpu.ALL:
+            job.note(f"Building for {cpu.describe(level)}. cpu=all keeps every level fast.")
         summary = read_summary(job.log_path)
         check_configuration(build, job, summary)
         check_ahead(build, job)

@@ -24,7 +24,7 @@ def test_a_slow_object_has_its_own_weight_and_naming_it_recompiles_nothing(make_
 
     plain, named = variant_with("a.yaml", ""), variant_with("b.yaml", "slow: {'*/big.o': 90}")
     assert list(map(tuning_of(named).typical_seconds, ("x/big.o", "x/other.o"))) == [90, 2]
-    assert tuning_digest(named, tuning_of(named)) == tuning_digest(plain, tuning_of(plain))
+    assert tuning_digest(named) == tuning_digest(plain)
 
 
 def test_a_sample_is_seeded_and_holds_every_family_by_its_size():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from relight import __version__
+from relight.compiler.cpu_target import cpu_target
 from relight.inputs.libraries import recipes_of
 from relight.inputs.source.edits import edits_of
 from relight.inputs.source.patches import UNDONE, undone_in
@@ -33,6 +34,7 @@ def manifest_of(build: Build) -> dict[str, Any]:
         "variant": build.variant.name,
         "revision": build.variant.revision,
         "device": build.variant.device,
+        "cpu": cpu_target(build),
         "python": environment.python or build.python,
         "relight": __version__,
         "wheels": {

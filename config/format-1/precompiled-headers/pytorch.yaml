@@ -1,0 +1,1 @@
+extends: pytorch-headers.yaml
