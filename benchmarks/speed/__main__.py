@@ -1,8 +1,8 @@
 """Measure relight's speed on a build. docs/contributing/speed.md has the method.
 
 Usage: .venv/bin/python benchmarks/speed [PART ...] variant=debian-cpu [name=value ...]
-The parts are cold, hosts, run, idle, resume, cached and python; the default is all of them.
-The part forecast needs no finished build, and takes objects=PATTERN.
+The default parts are cold, copies, hosts, run, profile, idle, resume, cached and python.
+The parts forecast and batches need no finished build, and take objects=PATTERN.
 """
 
 import os
@@ -11,7 +11,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tasks"))
 
+import choosing_batches
 import cold_build
+import cold_code
 import forecast
 import other_machines
 import reruns
@@ -24,27 +26,30 @@ from relight.system.errors import UsageError, did_you_mean
 from relight.variant.settings import read_settings
 from subject import Subject
 
-PARTS = {
-    "forecast": forecast.measure,
+BEFORE_THE_COMPILE = {"forecast": forecast.measure, "batches": choosing_batches.choose}
+DEFAULT_PARTS = {
     "cold": cold_build.measure,
+    "copies": cold_code.kept_copies,
     "hosts": other_machines.measure,
     "run": run_time.measure,
+    "profile": cold_code.profile,
     "idle": reruns.with_nothing_to_do,
     "resume": reruns.resuming,
     "cached": reruns.after_clean_compile,
     "python": reruns.for_a_second_python,
 }
+PARTS = BEFORE_THE_COMPILE | DEFAULT_PARTS
 
 
 def main(words: list[str]) -> None:
     variables = dict(word.split("=", 1) for word in words if "=" in word)
-    names = [word for word in words if "=" not in word] or list(PARTS)[1:]
+    names = [word for word in words if "=" not in word] or list(DEFAULT_PARTS)
     if unknown := [name for name in names if name not in PARTS]:
         raise UsageError(f"There is no part {unknown[0]}.", fix=did_you_mean(unknown[0], PARTS))
     objects = variables.pop("objects", "*")
     session = Session(read_settings(variables, os.environ, Path.cwd()))
     subject = Subject(session, [f"{name}={value}" for name, value in variables.items()], objects)
-    subject.doit("configure-cmake" if names == ["forecast"] else "compile")
+    subject.doit("configure-cmake" if set(names) <= set(BEFORE_THE_COMPILE) else "compile")
     for name in sorted(names, key=list(PARTS).index):
         for line in PARTS[name](subject):
             session.display.say(line)

@@ -1,15 +1,14 @@
-"""What tuning would save on a build that is only configured, from a sample alone."""
+"""Estimates from a sample what tuning would save on a build that is only configured."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import PurePath
 
 import stratified
 import twins
 from cold_build import SLOW_SECONDS
-from relight.compiler import object_log, sampling
+from relight.compiler import ninja, object_log, sampling
 from relight.compiler.environment import compile_environment
 from relight.compiler.sampling import Unit
 from relight.compiler.tuning import tuning_of
@@ -66,14 +65,10 @@ def measure(subject: Subject) -> Iterator[str]:
 
 
 def _generate_sources(subject: Subject, sample: Sequence[Unit]) -> None:
-    """CMake has a target for what must exist before any object of a library is compiled."""
     build, layout = subject.session.build, subject.session.build.layout
-    folders = {part for unit in sample for part in PurePath(unit.output).parts}
-    libraries = sorted(name.removesuffix(".dir") for name in folders if name.endswith(".dir"))
-    targets = [f"cmake_object_order_depends_target_{name}" for name in libraries]
     lock = selection.claim_folder(build)
     with subject.session.job("generate", layout.log("benchmark")) as job:
         env = compile_environment(build, job, "torch")
         with building(build, "torch", job):
-            job.run(["ninja", f"-j{env['MAX_JOBS']}", *targets], cwd=layout.build, env=env)
+            ninja.make(build, job, env, subject.generators_of(sample))
     os.close(lock)

@@ -21,7 +21,7 @@ def measure(subject: Subject) -> Iterator[str]:
     if not build.settings.hosts:
         yield "Other machines: not measured without hosts=."
         return
-    sample = sampling.choose(sampling.all_units(build), SAMPLE)
+    sample = sampling.choose([u for u in sampling.all_units(build) if not u.is_empty], SAMPLE)
     lock = selection.claim_folder(build)
 
     def compile_all(env: dict[str, str]) -> tuple[float, list[str]]:

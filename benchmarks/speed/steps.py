@@ -122,6 +122,7 @@ first = {name: timeit.timeit(step, number=1) for name, step in steps.items()}
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 print(json.dumps(list(steps)), flush=True)
-for name in map(str.strip, sys.stdin):
+# For a profile, the argument says how often to run every step.
+for name in list(steps) * int(sys.argv[1]) if sys.argv[1:] else map(str.strip, sys.stdin):
     calls = 3 if first[name] < 0.5 else 1
     print(min(timeit.repeat(steps[name], number=1, repeat=calls)), flush=True)

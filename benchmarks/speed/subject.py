@@ -9,10 +9,11 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import psutil
 
+from relight.compiler.sampling import Unit
 from relight.pipeline.session import Session
 from relight.system.errors import RelightError
 
@@ -32,12 +33,18 @@ class Subject:
     session: Session
     variables: Sequence[str]
     objects: str = "*"
-    """A pattern for those that `forecast` is about."""
+    """A pattern for the objects that `forecast` and `batches` look at."""
     pace: float = 1
     """An object's CPU time now over its time in the cold build, once `cold` has measured that."""
 
     def command(self, *words: str) -> list[str]:
         return [sys.executable, str(_DODO), *self.variables, *words]
+
+    def generators_of(self, units: Sequence[Unit]) -> list[str]:
+        """Name CMake's targets for all that must exist before these objects can be compiled."""
+        folders = {part for unit in units for part in PurePath(unit.output).parts}
+        libraries = sorted(name.removesuffix(".dir") for name in folders if name.endswith(".dir"))
+        return [f"cmake_object_order_depends_target_{name}" for name in libraries]
 
     def doit(self, *words: str, watch: bool = False) -> Timing:
         return timed(self.command(*words), watch=watch)

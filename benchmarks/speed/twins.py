@@ -1,11 +1,14 @@
-"""Compiling sampled objects the stock way and the tuned way, one after the other."""
+"""Compiles sampled objects the stock way and the tuned way, one after the other."""
 
 from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from relight.compiler import cmake, object_log, sampling
@@ -24,15 +27,16 @@ HEADING = f"{'Family':20}{'objects':>8}{'sampled':>8}{'stock s':>9}{'tuned s':>9
 
 @dataclass(frozen=True)
 class Pair:
+    """An object's CPU seconds both ways. A member of a batch has an equal share of its cost."""
+
     stock: float
-    tuned: float
-    launcher: float
-    ccache: float
-    """Both are part of `tuned`."""
-    same_symbols: bool
+    tuned: float = 0
+    same_symbols: bool = True
 
 
-def compile_both_ways(session: Session, sample: Sequence[Unit]) -> dict[Unit, Pair]:
+def compile_both_ways(
+    session: Session, sample: Sequence[Unit], only_stock: Collection[Unit] = ()
+) -> dict[Unit, Pair]:
     build, layout = session.build, session.build.layout
     lock, empty_cache = selection.claim_folder(build), files.empty_folder(layout.scratch / "cache")
     since = object_log.end(layout)
@@ -40,19 +44,29 @@ def compile_both_ways(session: Session, sample: Sequence[Unit]) -> dict[Unit, Pa
         session.job("sample", layout.log("benchmark")) as job,
         sampling.workbench(build, job, empty_cache) as env,
     ):
+        units = {unit.output: unit for unit in sampling.all_units(build)}
+        turn = threading.Lock()
 
-        def both_ways(unit: Unit) -> Pair:
-            twins = [layout.build / unit.twin(tuned=tuned) for tuned in (False, True)]
-            for twin in twins:
-                twin.parent.mkdir(parents=True, exist_ok=True)
-            stock = _stock_seconds(build, unit, env)
+        @cache
+        def tuned_seconds(unit: Unit) -> float:
+            (layout.build / unit.twin(tuned=True)).parent.mkdir(parents=True, exist_ok=True)
             job.run(unit.command(tuned=True), cwd=layout.build, env=env)
             name = f"build/{unit.twin(tuned=True)}"
-            row = next(row for row in object_log.rows(layout, since) if row["name"] == name)
-            same = _symbols(build, twins[0]) == _symbols(build, twins[1])
-            job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock, {row['cpu']:.2f} s tuned")
-            ccache = row["cpu"] - row["compiler_cpu"] - row["launcher_cpu"]
-            return Pair(stock, row["cpu"], row["launcher_cpu"], ccache, same)
+            return float(
+                next(r["cpu"] for r in object_log.rows(layout, since) if r["name"] == name)
+            )
+
+        def both_ways(unit: Unit) -> Pair:
+            stock = stock_seconds(build, unit, env)
+            job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock")
+            if unit in only_stock:
+                return Pair(stock)
+            holder = units[unit.batch[0]] if unit.batch else unit
+            with turn if unit.batch else nullcontext():  # Two members may be in the sample.
+                tuned = tuned_seconds(holder) / max(len(unit.batch), 1)
+            wanted = _symbols(build, layout.build / unit.twin(tuned=False))
+            found = _symbols(build, layout.build / holder.twin(tuned=True))
+            return Pair(stock, tuned, wanted <= found if unit.batch else wanted == found)
 
         pairs = sampling.for_each(sample, both_ways, job, env)
     files.remove(layout.scratch)
@@ -61,7 +75,8 @@ def compile_both_ways(session: Session, sample: Sequence[Unit]) -> dict[Unit, Pa
 
 
 def row(name: str, objects: int, sampled: int, stock: float, tuned: float) -> str:
-    return f"{name:20}{objects:8}{sampled:8}{stock:9.0f}{tuned:9.0f}{stock / tuned:7.2f}"
+    ratio = f"{stock / tuned:7.2f}" if tuned else ""
+    return f"{name:20}{objects:8}{sampled:8}{stock:9.0f}{tuned:9.0f}{ratio}"
 
 
 def report_symbols(pairs: Mapping[Unit, Pair]) -> Iterator[str]:
@@ -70,7 +85,8 @@ def report_symbols(pairs: Mapping[Unit, Pair]) -> Iterator[str]:
     yield from different
 
 
-def _stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
+def stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
+    (build.layout.build / unit.twin(tuned=False)).parent.mkdir(parents=True, exist_ok=True)
     command = [*unit.command(tuned=False), "-isystem", str(build.layout.prefix / "include")]
     if Command(command).is_nvcc:  # Or its host compiler may refuse CXX's warning options.
         command = nvcc.adapt(Settings(str(build.layout.tools / SETTINGS)), command)
@@ -82,7 +98,7 @@ def _stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
 
 
 def _symbols(build: Build, path: Path) -> set[str]:
-    """The external ones that it defines. Inline and template ones are weak, and left out."""
+    """List the external symbols that an object defines, without weak ones such as inlines."""
     nm = cmake.read_cache(build.layout.build)["CMAKE_NM"]
     if build.target.os == "macos":
         lines = process.capture([nm, "-gmU", path]).stdout.splitlines()

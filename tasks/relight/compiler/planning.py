@@ -22,7 +22,7 @@ from relight.workspace.build import Build
 
 # The order of a link. The linker keeps the first copy of each inline function, so optimised
 # objects come before cold ones. Code for newer CPUs comes last, or older ones would be given it.
-_OPTIMISED, _LIGHT, _COLD, _NEWER_CPU = range(4)
+OPTIMISED, LIGHT_CODE, COLD_CODE, NEWER_CPU = range(4)
 _NEEDS_A_NEWER_CPU = re.compile(r" -m(avx|fma|f16c|sse4|ssse3|amx|sve)| -DCPU_CAPABILITY=(?!DEF)")
 _FLAGS = ("DEFINES", "FLAGS", "INCLUDES")
 _SPLIT = "// Its files are compiled one by one.\n"
@@ -74,6 +74,10 @@ def unlinked_objects(edges: Sequence[Edge]) -> set[str]:
     return {name for edge in unused for name in edge.inputs if name.replace(" ", "$ ") not in used}
 
 
+def takes(link: Edge, archive: Edge) -> bool:
+    return _names(link.needs, archive.output)
+
+
 def _names(text: str, archive: str) -> bool:
     name = os.path.basename(archive)
     return name in text or f"-l{name.removeprefix('lib').removesuffix('.a')}" in text
@@ -81,11 +85,11 @@ def _names(text: str, archive: str) -> bool:
 
 def _rank(edge: Edge, effort: str, tuning: Tuning) -> int:
     if _NEEDS_A_NEWER_CPU.search(edge.body):
-        return _NEWER_CPU
+        return NEWER_CPU
     if effort == COLD:
-        return _COLD
+        return COLD_CODE
     family = tuning.families.get(first_match(f"build/{edge.output}", tuning.patterns))
-    return _LIGHT if effort or (family and family.options) else _OPTIMISED
+    return LIGHT_CODE if effort or (family and family.options) else OPTIMISED
 
 
 def _optimised_members(
@@ -99,12 +103,12 @@ def _optimised_members(
     taken: dict[str, list[str]] = {}
     for archive in filter(lambda edge: edge.is_archive, edges):
         members = [name for name in archive.inputs if name.endswith((".cpp.o", ".cc.o"))]
-        links = [edge for edge in edges if edge.is_link and _names(edge.needs, archive.output)]
-        if links and any(ranks.get(name) == _COLD for name in members):
+        links = [edge for edge in edges if edge.is_link and takes(edge, archive)]
+        if links and any(ranks.get(name) == COLD_CODE for name in members):
             link = max(links, key=lambda edge: len(edge.inputs))
             name = re.escape(os.path.basename(archive.output))
             if not re.search(rf"((?<!no-)whole-archive|force_load)[, ]+\S*{name}", link.body):
-                optimised = [each for each in members if ranks.get(each) == _OPTIMISED]
+                optimised = [each for each in members if ranks.get(each) == OPTIMISED]
                 taken.setdefault(link.output, []).extend(optimised)
     yield from taken.items()
 
