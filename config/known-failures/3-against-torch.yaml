@@ -98,6 +98,8 @@ failures:
       - error: '(?i:c)\+\+ ?(?P<standard>\d\d) or (?:later|newer|higher) compatible compiler is required'
       - error: 'You need C\+\+(?P<standard>\d\d) to compile PyTorch'
       - error: '-packages/torch/include/.*only available with .?-std=(?:c|gnu)\+\+(?P<standard>\d\d)'
+      - {sort: undeclared, clash: standards, error: '^\S*torch/include/'}
+      - {error: 'requires at least .?/std:c\+\+(?P<standard>\d\d)', near: 'torch.include'}
     cause: >-
       This torch's headers need C++{standard}, but the file is compiled for an older standard.
       Usually the package sets its own -std option, which overrides torch's.

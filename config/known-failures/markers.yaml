@@ -94,7 +94,7 @@ errors:
     - '\S+\.o\)?:\S*function .*: error: '  # gold
     - '(?:Undefined symbols for arch|fatal error: |LLVM ERROR: |virtual memory exhausted|Catastrophic error)'
     - 'g?make(?:\[\d+\])?: \*\*\* '
-    - '#error |LINK : fatal error'
+    - '#error |(?:LINK : fatal )?error (?:C|LNK)\d+: '
     - '\{standard input\}:\d+: Error|[^"]*:\d+:no such instruction|(?:\S*[/-])?as: unrecognized option'
     - 'cc1\w*: (?:all |some )?warnings being treated as errors'
   configure:

@@ -84,10 +84,12 @@ def two_toolkits(near: str) -> bool:
     return bool(_PACKAGED_NVCC.search(near) and re.search(r"/(?:usr/local|opt)/cuda\b", near))
 
 
-def older_standard(needed: int | None, command: str) -> bool:
-    """Whether the command's last -std is older than the `needed` C++ standard."""
+def older_standard(needed: int | None, command: str, file: str) -> bool:
+    """Whether the file is compiled for an older C++ standard than the `needed` one."""
     given = re.findall(r"-std[= ](?:c|gnu)\+\+(\d\d)\b", command)
-    return bool(needed and given and (given[-1] == "98" or int(given[-1]) < needed))
+    if not given:  # A released header of torch's would not lack the name for any other reason.
+        return bool(needed and "torch/include/" in file)
+    return bool(needed and (given[-1] == "98" or int(given[-1]) < needed))
 
 
 def _version(wordings: Sequence[str], text: str) -> tuple[str, ...]:

@@ -29,6 +29,8 @@ def message(error: LogLine) -> str:
     def continues(text: str) -> bool:
         if _is_step(text):
             return False
+        if error.text.endswith(":") and markers().group_of(text.strip()) == "tool":
+            return True  # An exception that wraps another prints it on the next line.
         # CMake indents the compiler's errors that it quotes in its own.
         return _indent(text) > _indent(error.text) or not _is_trouble(text)
 

@@ -50,6 +50,7 @@ class ParsedError:
             "silencer": self._silencer(),
             "replacement": owners().replacement_of(self.name) or "its successor in CUDA's notes",
             "toolkits": self._toolkits(),
+            "standard": str(owners().standard_of(self.name) or ""),
         }
 
     def _toolkits(self) -> str:
@@ -102,7 +103,7 @@ def parse_error(message: str, at_caret: str, lead_up: str, near: str) -> ParsedE
     seen: dict[Clash, object] = {
         "trees": other_tree,
         "toolkits": clashes.two_toolkits(near),
-        "standards": clashes.older_standard(owners().standard_of(name), lead_up),
+        "standards": clashes.older_standard(owners().standard_of(name), lead_up, file),
     }
     return ParsedError(
         message=message,

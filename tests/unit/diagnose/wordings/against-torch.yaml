@@ -58,6 +58,7 @@ ninja-missing:
   - "RuntimeError: Ninja is required to load C++ extensions"
 
 torch-needs-newer-cxx:
+  - '/env/torch/include/c10/util/intrusive_ptr.h(9): error: namespace "std" has no member "strong_ordering"'
   - '/env/torch/include/ATen/ATen.h:5:2: error: C++20 or later compatible compiler is required to use ATen.'
   - '/env/torch/include/c10/util/C++17.h:27:2: error: #error You need C++17 to compile PyTorch'
   - 'C:\env\torch\include\torch/all.h(5): fatal error C1189: #error:  C++20 or later compatible compiler is required to use PyTorch.'

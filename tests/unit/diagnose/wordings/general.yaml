@@ -139,5 +139,6 @@ library-from-another-install:
     /usr/bin/ld: lib/libtorch_cpu.so: undefined reference to `c10::SymInt::sym_eq(c10::SymInt const&) const'
 
 extension-mismatch:
+  - "RuntimeError: Failed to import the model because of the following error:\n/env/attn.so: undefined symbol: _ZN2at4_ops3add4callEv"
   - "ImportError: /env/flash_attn_2_cuda.so: undefined symbol: _ZN2at4_ops5zeros4callEN3c108ArrayRefINS2_6SymIntEEE"
   - "ImportError: /env/scatter.so: undefined symbol: _ZN2at5emptyEN3c108ArrayRefIlEERKNS0_13TensorOptionsE"
