@@ -29,6 +29,7 @@ cold:
   - "*/csrc/lazy/*"
   - "*/csrc/onnx/*"
   - "*/csrc/monitor/*"
+  - "*/torch/nativert/*"
   - "*/autograd/generated/TraceType_*"
   - "*/ATen/RegisterFunctionalization_*"
   - "*/ATen/RegisterMeta*"
@@ -78,6 +79,16 @@ hot:
   - "*/distributed/c10d/Ops.*"
   - "*/distributed/c10d/ProcessGroupGloo*"
   - "*/distributed/c10d/reducer.*"
+
+# On an older card these raise an error at once. They are the heaviest files of a CUDA build.
+newer_cards:
+  "*/cuda/RowwiseScaledMM.cu.o": 8.0
+  "*/cuda/ScaledGroupMM.cu.o": 8.0
+  "*/cuda/GroupMM.cu.o": 8.0
+  "*/cuda/MixedDtypesLinear.cu.o": 8.0
+  "*/cuda/SparseSemiStructuredLinear.cu.o": 8.0
+  "*/cuda/SparseSemiStructuredOps.cu.o": 8.0
+  "*/cudnn/MHA.cpp.o": 8.0
 
 cpus:
   baseline:

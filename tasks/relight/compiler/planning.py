@@ -8,16 +8,18 @@ from __future__ import annotations
 import marshal
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from relight.compiler import batches
 from relight.compiler.cpu_target import cpu_target
 from relight.compiler.graph import Edge, read_edges
 from relight.compiler.tuning import Tuning, batches_of, tuning_of
-from relight.launcher.families import COLD, first_match
+from relight.hardware import gpu
+from relight.launcher.families import COLD, first_match, matches
 from relight.launcher.plan import EMPTY, FOLDER, INDEX, REJECTED, UNLINKED
-from relight.system import files
+from relight.system import files, versions
 from relight.workspace.build import Build
 
 # The order of a link. The linker keeps the first copy of each inline function, so optimised
@@ -25,14 +27,14 @@ from relight.workspace.build import Build
 OPTIMISED, LIGHT_CODE, COLD_CODE, NEWER_CPU = range(4)
 _NEEDS_A_NEWER_CPU = re.compile(r" -m(avx|fma|f16c|sse4|ssse3|amx|sve)| -DCPU_CAPABILITY=(?!DEF)")
 _FLAGS = ("DEFINES", "FLAGS", "INCLUDES")
-_SPLIT = "// Its files are compiled one by one.\n"
+_NOT_USED = "// This build compiles the original sources.\n"
 
 
 def write(build: Build) -> None:
     """Bring tools/plan up to date. A file there is rewritten only if its text changes."""
     folder, tuning = build.layout.tools / FOLDER, tuning_of(build.variant)
     efforts = tuning.efforts(cpu_target(build))
-    is_wanted = any(efforts.values()) or tuning.batches or tuning.skip_unlinked
+    is_wanted = any([*efforts.values(), tuning.batches, tuning.newer_cards, tuning.skip_unlinked])
     if not (build.variant.tuning and is_wanted):
         files.remove(folder)
         return
@@ -47,14 +49,15 @@ def write(build: Build) -> None:
 
     files.remove(*folder.glob(f"{EMPTY}*"))  # The compiler may have changed.
     files.write(folder / UNLINKED, "".join(f"{name}\n" for name in sorted(unlinked)))
-    member_of, active = _write_batches(build, compiles, effort)
+    replacements = [*_batches(build, compiles, effort), *_for_newer_cards(build, compiles)]
+    member_of, in_use = _write_replacements(folder, replacements)
     index = {
         "unlinked": sorted(unlinked),
         "efforts": {name: option for name, option in effort.items() if option},
         "ranks": {name: rank for name, rank in ranks.items() if rank and is_mixed},
         "taken_out": dict(_optimised_members(edges, ranks)) if is_mixed else {},
         "member_of": member_of,
-        "batches": active,
+        "batches": in_use,
     }
     files.write(folder / INDEX, marshal.dumps(index))
 
@@ -113,16 +116,22 @@ def _optimised_members(
     yield from taken.items()
 
 
-def _write_batches(
-    build: Build, compiles: Mapping[str, Edge], effort: Mapping[str, str]
-) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """Write each batch's source. Return each member's batch, and the usable batches' objects.
+@dataclass(frozen=True)
+class _Replacement:
+    """A file that is compiled in place of one or more sources."""
 
-    Every member depends on that file, so ninja compiles them all again when a batch is split or
-    joined.
-    """
-    folder, project = build.layout.tools / FOLDER, build.layout.source("torch")
-    patterns = tuning_of(build.variant).patterns
+    name: str
+    sources: Sequence[str]
+    objects: Sequence[str]
+    text: str | None
+    """None if this build cannot use it."""
+
+
+def _batches(
+    build: Build, compiles: Mapping[str, Edge], effort: Mapping[str, str]
+) -> Iterator[_Replacement]:
+    """A batch is used if its files are the proved ones, and are all compiled once and alike."""
+    project, patterns = build.layout.source("torch"), tuning_of(build.variant).patterns
     by_source: dict[str, list[Edge]] = {}
     for edge in compiles.values():
         by_source.setdefault(edge.inputs[0].removeprefix(f"{project}/"), []).append(edge)
@@ -131,19 +140,49 @@ def _write_batches(
         family = first_match(f"build/{edge.output}", patterns)
         return edge.rule, edge.variables(*_FLAGS), effort[edge.output], family
 
-    member_of, active = {}, {}
     for checksum, members in batches_of(build.variant).items():
-        name = f"{checksum}.cpp"
-        member_of.update(dict.fromkeys(members, name))
         edges = [found[0] for each in members if len(found := by_source.get(each, [])) == 1]
-        if (
+        is_usable = (
             len(edges) == len(members)
             and len(set(map(treatment, edges))) == 1
             and batches.checksum(project, members) == checksum
-            and not (folder / f"{name}{REJECTED}").exists()
-        ):
-            active[name] = [edge.output for edge in edges]
-        files.write(
-            folder / name, batches.source_text(project, members) if name in active else _SPLIT
         )
-    return member_of, active
+        text = batches.source_text(project, members) if is_usable else None
+        yield _Replacement(f"{checksum}.cpp", members, [edge.output for edge in edges], text)
+
+
+def _for_newer_cards(build: Build, compiles: Mapping[str, Edge]) -> Iterator[_Replacement]:
+    """Where no card of the build can run a file's kernels, take upstream's branch without them.
+
+    That is its branch for ROCm, which has the same functions and only raises an error.
+    """
+    project, needs = build.layout.source("torch"), tuning_of(build.variant).newer_cards
+    listed = build.flags("torch").get(gpu.ARCHITECTURES, "")
+    cards = [] if re.search("[A-Za-z]", listed.replace("+PTX", "")) else gpu.numbered(listed)
+    for pattern, oldest in needs.items():
+        for edge in (each for name, each in compiles.items() if matches(pattern, f"build/{name}")):
+            path = Path(edge.inputs[0])
+            source = os.path.relpath(path, project)
+            text = path.read_text(encoding="utf-8", errors="surrogateescape")
+            text = f'#line 1 "../{source}"\n' + text.replace("defined(USE_ROCM)", "1")
+            is_useless = cards and not versions.at_least(cards[-1], oldest)
+            name = files.digest(text) + path.suffix
+            yield _Replacement(name, [source], [edge.output], text if is_useless else None)
+
+
+def _write_replacements(
+    folder: Path, replacements: Iterable[_Replacement]
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Write each one's file. Return the file of each source, and the objects of those in use.
+
+    Each object depends on that file even while it is not used, so ninja notices both changes.
+    """
+    file_of, in_use = {}, {}
+    for each in replacements:
+        file_of.update(dict.fromkeys(each.sources, each.name))
+        if each.text is None or (folder / f"{each.name}{REJECTED}").exists():
+            files.write(folder / each.name, _NOT_USED)
+        else:
+            files.write(folder / each.name, each.text)
+            in_use[each.name] = list(each.objects)
+    return file_of, in_use

@@ -16,7 +16,7 @@ from relight.variant.schema import Model, Name, Variant, matching
 from relight.workspace.facts import HostFacts
 
 INPUTS = "inputs"
-_TUNING_INPUTS = ("harmless_macros", "cold", "hot", "cpus", "skip_unlinked")
+_TUNING_INPUTS = ("harmless_macros", "cold", "hot", "cpus", "newer_cards", "skip_unlinked")
 _FAMILY_INPUTS = ("objects", "headers", "serial", "wider", "options")
 Header = Annotated[str, matching(r"[\w./+-]+", "a header's path, as in an #include")]
 Option = Annotated[str, matching(r"-\S+", "one option of the compiler's, such as -O1")]
@@ -61,6 +61,8 @@ class Tuning(Model):
     cpus: dict[Literal["baseline", "avx2", "avx512"], CpuTuning] = {}
     batches: Annotated[str, matching(r"[\w.-]+", "the name of a file beside this one")] = ""
     skip_unlinked: bool = False
+    newer_cards: dict[str, Annotated[str, matching(r"\d+\.\d", "a capability such as 8.0")]] = {}
+    """The oldest compute capability that can run an object's kernels, by pattern."""
 
     @property
     def patterns(self) -> dict[str, list[str]]:

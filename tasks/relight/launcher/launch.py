@@ -67,7 +67,7 @@ class _Compile:
 
         header = self._header()
         first = self._stock(self._plan.path(self._batch) if members else self._source)
-        if members and "-I.." not in first:
+        if members[1:] and "-I.." not in first:
             first.append("-I..")  # The batch names its files from the top of the source.
         speed_ups = ["-include", header, *self._settings.options.get(self._family, [])]
         speed_ups = speed_ups * bool(header) + self._plan.efforts.get(self._object, "").split()
@@ -126,7 +126,7 @@ class _Compile:
         """Leave a mark and stop ninja. relight splits the batch, and starts ninja again."""
         with open(self._plan.path(self._batch + REJECTED), "wb") as mark:
             mark.write(outcome.errors)
-        print(f"relight: splitting the batch that begins with {self._name}", file=sys.stderr)
+        print(f"relight: {self._name} will be compiled alone, as it is", file=sys.stderr)
         return 1
 
     def _record(

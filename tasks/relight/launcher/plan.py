@@ -35,7 +35,10 @@ class Plan:
         self.member_of: dict[str, str] = fields.get("member_of", {})
         """The batch of each source that has one, whether or not this build can use it."""
         self.batches: dict[str, list[str]] = fields.get("batches", {})
-        """The objects of each batch in use. The first holds the code, and the rest are empty."""
+        """The objects of each batch in use. The first holds the code, and the rest are empty.
+
+        A file that is compiled without its kernels for newer cards is a batch of one.
+        """
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)

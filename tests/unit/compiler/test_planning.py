@@ -13,6 +13,7 @@ from relight.compiler import batches, ninja, object_log
 from relight.compiler.environment import compile_environment
 from relight.inputs.traits import probe
 from relight.system.errors import CommandFailed
+from relight.workspace.build import Build
 from relight.workspace.environment import build_environment
 from support import write_tree
 from wheel_support import stamp
@@ -25,6 +26,7 @@ pytestmark = pytest.mark.skipif(
 CMAKE = """
 cmake_minimum_required(VERSION 3.21)
 project(small CXX)
+include_directories(.)
 add_library(spare STATIC spare.cpp)
 add_library(mixed STATIC cold_member.cpp hot_member.cpp)
 add_library(main SHARED wide.cpp cold.cpp a.cpp b.cpp c.cpp hot.cpp)
@@ -55,7 +57,7 @@ SOURCES = {
             "cold": 'extern "C" int cold_member(), hot_member();\n'
             "EXPORT(cold, KIND) EXPORT(portable, kind<3>())\n"
             "EXPORT(others, kind<1>() + kind<2>() + cold_member() + hot_member())",
-            "hot": "EXPORT(hot, kind<1>())",
+            "hot": "EXPORT(hot, kind<1>())\n#if !defined(USE_ROCM)\nEXPORT(kernels, 1)\n#endif",
             "cold_member": "EXPORT(cold_member, kind<2>())",
             "hot_member": "EXPORT(hot_member, kind<2>())",
             "a": "#define WORD 1\nEXPORT(a, WORD)",
@@ -71,6 +73,7 @@ cold: ["*/cold*", "*/hot.*"]
 hot: ["*/hot.*"]
 batches: batches.json
 skip_unlinked: true
+newer_cards: {"*/hot.cpp.o": 8.0}
 """
 
 
@@ -108,11 +111,11 @@ class Project:
 
 @pytest.fixture
 def project(tmp_path, make_build, job):
-    def make(changed=(), folder="one"):
-        variant = """
+    def make(changed=(), folder="one", cards="6.1;8.0"):
+        variant = f"""
             precompiled_headers: tuning.yaml
-            flags: {CC: cc, CXX: c++}
-            torch: {url: unused, ref: v1}
+            flags: {{CC: cc, CXX: c++, TORCH_CUDA_ARCH_LIST: "{cards}"}}
+            torch: {{url: unused, ref: v1}}
         """
         (tmp_path / "tuning.yaml").write_text(TUNING)
         build = make_build(variant, artifacts=folder, cache="off", jobs="1")
@@ -175,6 +178,15 @@ def test_a_batch_is_not_used_when_the_build_lacks_one_of_its_files(project):
     made.compile()
     assert made.call("b", "c") == [2, 3]
     assert not hasattr(ctypes.CDLL(made.library), "a")
+
+
+def test_kernels_are_left_out_only_while_no_card_can_run_them(project):
+    made = project(cards="5.0 7.0+PTX")
+    made.compile()
+    assert b"kernels" not in made.library.read_bytes()
+    made.build = Build(project(folder="other", cards="8.6").build.variant, made.build.settings)
+    assert made.compile() == ["hot.cpp"]
+    assert made.call("kernels") == [1]
 
 
 def test_an_archive_is_compiled_only_once_something_links_it(project):
