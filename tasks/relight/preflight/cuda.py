@@ -25,6 +25,8 @@ _NO_DEVICE = 100
 def check_cuda(context: Context, driver: CudaDriver | None) -> Iterator[Finding]:
     present, named = driver.cards if driver else (), _named_card(context)
     cards = (named,) if named else present
+    if named and (doubt := find_card(context.build.gpu.named).warning):
+        yield Caution(doubt)
     if not present:
         yield _no_card(context, driver, named)
     _derive_architectures(context, named, present)
