@@ -294,7 +294,8 @@ folders:
     because: torchvision cuts the path of libpng's headers there.
 
 # The first and the last toolkit that compile for each architecture.
-first_toolkits: {7.5: 10.0, 8.0: 11.0, 8.6: 11.1, 8.7: 11.4, 8.9: 11.8, 9.0: 11.8, 10.0: 12.8,
+first_toolkits: {6.0: 8.0, 6.1: 8.0, 6.2: 8.0, 7.0: 9.0, 7.2: 10.0, 7.5: 10.0, 8.0: 11.0, 8.6: 11.1,
+                 8.7: 11.4, 8.9: 11.8, 9.0: 11.8, 10.0: 12.8,
                  10.3: 12.9, 11.0: 13.0, 12.0: 12.8, 12.1: 12.9}
 last_toolkits: {2.0: 8, 2.1: 8, 3.0: 10, 3.2: 10, 3.5: 11, 3.7: 11, 5.0: 12, 5.2: 12, 5.3: 12,
                 6.0: 12, 6.1: 12, 6.2: 12, 7.0: 12, 7.2: 12}

@@ -8,6 +8,10 @@ toolkits:
   13.0: {gcc: "<16", clang: ">=7,<21", glibc: "<2.42"}
 # The recipe cudnn-VERSION, for each major version of CUDA.
 cudnns: {11: 8.5, 12: 9.10, 13: 9.19}
+# The recipe nccl-cuMAJOR, for each major version of CUDA, and the code that its library holds.
+nccls:
+  11: 3.5;5.0;6.0;6.1;7.0;8.0+PTX
+  12: 5.0;6.0;6.1;7.0;8.0;9.0+PTX
 # nvcc's host compiler: beside the manylinux toolchain, and where nvcc refuses the system's.
 host_compiler: {for_manylinux: manylinux-gcc, recipe: gcc-11, program: gcc/bin/g++, since: 11.5}
 

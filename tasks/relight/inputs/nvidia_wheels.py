@@ -12,6 +12,7 @@ from pathlib import Path
 from relight.hardware import toolkits
 from relight.inputs.downloads import Offline, download
 from relight.inputs.pip import Pip, only_from
+from relight.inputs.registries import identify
 from relight.system import versions
 from relight.system.job import Job
 from relight.workspace.build import Build
@@ -19,19 +20,25 @@ from relight.workspace.cuda import catalogue
 from relight.workspace.environment import build_environment, fetch_environment
 
 _CUDNN = "libcudnn.*"
-_OF_PYTORCH = ("cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "nvjpeg")
+_NCCL = "libnccl.*"
+_OF_PYTORCH = (
+    *("cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse"),
+    *("nccl", "nvjpeg", "nvrtc"),
+)
 
 
 @dataclass(frozen=True)
 class NvidiaWheels:
-    """Those that match the toolkit and the cuDNN of a build."""
+    """The wheels that match a build's toolkit, cuDNN and NCCL."""
 
     cuda: str
     cudnn: str = ""
+    nccl: str = ""
+    """The requirement for the NCCL wheel in the toolchain, if it has one."""
 
     @classmethod
     def of(cls, build: Build) -> NvidiaWheels | None:
-        """None where NVIDIA has none, so that a wheel must load the toolkit's own files."""
+        """Return None where NVIDIA has no wheels, so ours must load the toolkit's own files."""
         env = build_environment(build, "torch")
         if build.variant.device != "cuda" or build.target.is_mac or "CUDA_HOME" not in env:
             return None
@@ -40,18 +47,23 @@ class NvidiaWheels:
             return None
         places = [Path(env[name]) for name in ("CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY") if name in env]
         cudnn = toolkits.find_cudnn([path.parent if path.is_file() else path for path in places])
-        return cls(toolkit.version, cudnn.version if cudnn else "")
+        fetched = [identify(each.url) for each in build.toolchain.packages]
+        nccl = (f"{e.name}=={e.version}" for e in fetched if e.name.startswith("nvidia-nccl-"))
+        return cls(toolkit.version, cudnn.version if cudnn else "", next(nccl, ""))
 
     def folders(self, libraries: Collection[str]) -> list[str]:
-        """In site-packages, for libraries such as libcudart.so.12."""
+        """Return the folders in site-packages that hold libraries such as libcudart.so.12."""
         names = [catalogue().extras[name].folder for name in self._extras(libraries)]
         if names and versions.at_least(self.cuda, "13"):
             names = [f"cu{self._major}"]
-        names += ["cudnn"] * self._has_cudnn(libraries)
+        names += ["cudnn"] * self._has_cudnn(libraries) + ["nccl"] * self._has_nccl(libraries)
         return [f"nvidia/{name}/lib" for name in names]
 
     def requirements(self, libraries: Collection[str], *, of_companion: bool = False) -> list[str]:
-        """A companion leaves to torch what torch loads: a second pin could only clash."""
+        """Return the requirements that supply these libraries.
+
+        A companion does not require what torch already loads, since a second pin could only clash.
+        """
         extras = self._extras(libraries)
         if of_companion:
             extras = [name for name in extras if catalogue().extras[name].for_companions]
@@ -59,6 +71,8 @@ class NvidiaWheels:
         if self._has_cudnn(libraries) and not of_companion:
             series = ".".join(self.cudnn.split(".")[:2])
             lines.append(f"nvidia-cudnn-cu{self._major}=={series}.*")
+        if self._has_nccl(libraries) and not of_companion:
+            lines.append(self.nccl)
         return lines
 
     @property
@@ -75,17 +89,20 @@ class NvidiaWheels:
     def _has_cudnn(self, libraries: Collection[str]) -> bool:
         return bool(self.cudnn and matching(libraries, _CUDNN))
 
+    def _has_nccl(self, libraries: Collection[str]) -> bool:
+        return bool(self.nccl and matching(libraries, _NCCL))
 
-def stock_ahead(build: Build, job: Job) -> None:
-    """What the wheels are likely to require: hours from now is too late to find it missing."""
+
+def prefetch(build: Build, job: Job) -> None:
+    """Download what the wheels are likely to require, so that a gap shows before the compile."""
     if (wheels := NvidiaWheels.of(build)) and "torch" in build.projects:
         is_pytorch = versions.at_least(build.variant.torch.version or "", "1")
         libraries = [f"lib{name}.so" for name in ("cudart", *_OF_PYTORCH * is_pytorch)]
-        stock(build, job, wheels.requirements(libraries))
+        add_to_wheelhouse(build, job, wheels.requirements(libraries))
 
 
-def stock(build: Build, job: Job, requirements: Sequence[str]) -> None:
-    """Put them in the wheelhouse, from the toolchain's downloads where it has them."""
+def add_to_wheelhouse(build: Build, job: Job, requirements: Sequence[str]) -> None:
+    """Put these requirements in the wheelhouse, from the toolchain's downloads if possible."""
     if not requirements:
         return
     wheelhouse = build.layout.wheelhouse

@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import stat
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.job import Job, Progress
+from relight.system.text import some_of
 from relight.variant.policy import matches
 from relight.variant.toolchain import PYTHON_FOLDER, Package, Part
 from relight.workspace.build import Build
@@ -24,12 +27,12 @@ _LICENCE_FILES = (
     "usr/share/doc/*/copyright",
     "LICENSE*",
 )
-# ninja and precompiled headers go by dates, and unpacking again must not cost a compile.
+# Every file gets this date. ninja compares dates, so unpacking again then recompiles nothing.
 _DATE = 946684800
 
 
 def install(build: Build, job: Job) -> None:
-    """Nothing that is fetched is run. A folder that is already right is left alone."""
+    """Fill the toolchain folder, unless it is intact. No package's install script is run."""
     from relight.inputs.downloads import download
 
     if is_intact(build):
@@ -39,6 +42,7 @@ def install(build: Build, job: Job) -> None:
         name = package.url.rpartition("/")[2]
         job.screen.progress(Progress(done, len(packages), "packages", detail=name))
         archives[package.sha256] = download(job, build.settings, package.url, package.sha256)
+    remove(build, job)
     folder = files.empty_folder(build.layout.toolchain)
     for part in build.toolchain.every_part:
         for package in part.packages:
@@ -52,8 +56,14 @@ def install(build: Build, job: Job) -> None:
     build.layout.state.toolchain.write(_state(build))
 
 
+def remove(build: Build, job: Job) -> None:
+    """Delete the toolchain folder, keeping a copy of any file that relight did not write."""
+    _save_users_files(build, job)
+    files.remove(build.layout.state.toolchain.path, build.layout.toolchain)
+
+
 def find_wheel_python(build: Build) -> Path:
-    """The Python that the wheels are built for: the toolchain's, or else one of this machine's."""
+    """Return the Python that the wheels are built with: the toolchain's, or else this machine's."""
     from relight.system.pythons import find_python
 
     if build.toolchain.has_python:
@@ -62,6 +72,7 @@ def find_wheel_python(build: Build) -> Path:
 
 
 def is_intact(build: Build) -> bool:
+    """Tell whether the folder holds exactly what its recipes last put there."""
     return build.layout.state.toolchain.read() == _state(build)
 
 
@@ -118,7 +129,7 @@ def unpack_package(
 
 
 def _relocate(unpacked: Path, folder: Path) -> None:
-    """conda's scripts and settings hold a placeholder for the folder that they are put in."""
+    """Replace the placeholder that conda's scripts and settings hold for their install folder."""
     listing = unpacked / "info/paths.json"
     for entry in json.loads(listing.read_bytes())["paths"] if listing.is_file() else ():
         if entry.get("prefix_placeholder") and entry.get("file_mode", "text") == "text":
@@ -146,17 +157,43 @@ def _write(part: Part, folder: Path) -> None:
         (folder / name).symlink_to(destination)
 
 
+def _save_users_files(build: Build, job: Job) -> None:
+    """Move what was added or edited since the install to saved-edits/, where it is not lost."""
+    layout = build.layout
+    if not layout.state.toolchain.read():  # The install did not finish, so no date says anything.
+        return
+    changed = [
+        Path(entry.path).relative_to(layout.toolchain)
+        for entry in _entries(layout.toolchain)
+        if entry.is_file(follow_symlinks=False) and int(entry.stat().st_mtime) != _DATE
+    ]
+    saved = layout.saved_edits / f"toolchain-{time.strftime('%Y%m%d-%H%M%S')}"
+    for name in changed:
+        (saved / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(layout.toolchain / name, saved / name)
+    if changed:
+        job.warn(f"Changed files of toolchain/ ({some_of(changed)}) are saved in {saved}")
+
+
 def _state(build: Build) -> InstalledToolchain:
-    """Every file has the same date, so one that was written to shows without being read."""
+    """Describe the folder without reading it. All files have one date, so any write shows."""
     folder = build.layout.toolchain
-    found = ((entry.path, entry.stat(follow_symlinks=False)) for entry in _entries(folder))
-    listing = sorted((path, status.st_size, int(status.st_mtime)) for path, status in found)
+    listing = sorted(map(_describe, _entries(folder)))
     return InstalledToolchain(build.toolchain.digest, files.digest([folder, listing]))
 
 
+def _describe(entry: os.DirEntry[str]) -> str:
+    if entry.is_symlink():
+        return f"{entry.path} -> {os.readlink(entry)}"
+    status = entry.stat()
+    permissions = status.st_mode & (stat.S_IRUSR | stat.S_IXUSR)
+    return f"{entry.path} {status.st_size} {int(status.st_mtime)} {permissions}"
+
+
 def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
+    """Yield every file and link, except the bytecode that Python writes as it runs."""
     for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
-        if entry.is_file(follow_symlinks=False):
+        if not entry.is_dir(follow_symlinks=False):
             yield entry
-        elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+        elif entry.name != "__pycache__":
             yield from _entries(entry.path)

@@ -37,6 +37,7 @@ def check_cuda(context: Context, driver: CudaDriver | None) -> Iterator[Finding]
     yield from cuda_toolkit.check_cudnn(context, toolkit)
     if toolkit is None:
         return
+    yield from _check_nccl(context, toolkit)
     if driver and any(card.architecture in {c.architecture for c in cards} for card in present):
         yield from _check_driver(context, driver, toolkit)
     for architecture in architectures(context):
@@ -140,6 +141,23 @@ def _check_cards(context: Context, cards: Sequence[Card], toolkit: Toolkit) -> I
         yield Problem(what, f"{fix}; or, to build for another machine, give gpu= or device=cpu.")
     else:
         yield Caution(f"{what} {fix}.")
+
+
+def _check_nccl(context: Context, toolkit: Toolkit) -> Iterator[Finding]:
+    """Fetch NVIDIA's NCCL for a manylinux build that asks for NCCL and names none of its own."""
+    flags = context.variant.flags_of("torch")
+    if not context.is_manylinux or flags.get("USE_NCCL") != "1" or "USE_SYSTEM_NCCL" in flags:
+        return
+    major = toolkit.version.partition(".")[0]
+    kernels = cuda.catalogue().nccls.get(major, "")
+    if absent := [each for each in architectures(context) if not runs_on(kernels, each)]:
+        yield Problem(
+            f"relight has no NCCL for CUDA {major} with kernels for {', '.join(absent)}.",
+            "Set the flag `USE_NCCL: 0`, or add a toolchain recipe like nccl-cu12 and the flag "
+            "`USE_SYSTEM_NCCL: 1`.",
+        )
+    elif kernels:
+        context.fetch(f"nccl-cu{major}")
 
 
 def _check_driver(context: Context, driver: CudaDriver, toolkit: Toolkit) -> Iterator[Finding]:

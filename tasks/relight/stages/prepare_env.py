@@ -50,7 +50,7 @@ class PrepareEnv(Stage):
             *layout.wheelhouse.glob("*.whl"),
             *(path for path in layout.prefix.glob("lib/*") if path.is_file()),
         ]
-        nvidia_wheels.stock_ahead(build, job)
+        nvidia_wheels.prefetch(build, job)
         return Result(outputs, {"python": python, "packages": packages, "libraries": libraries})
 
     def clean(self, build: Build, job: Job) -> None:

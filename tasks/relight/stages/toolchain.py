@@ -42,4 +42,4 @@ class FetchToolchain(Stage):
         return Result(facts=asdict(replace(host, fetched=build.toolchain.digest)))
 
     def clean(self, build: Build, job: Job) -> None:
-        files.remove(build.layout.toolchain)
+        toolchain.remove(build, job)

@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from relight.hardware.gpu import ARCHITECTURES
-from relight.inputs.nvidia_wheels import NvidiaWheels, stock
+from relight.inputs.nvidia_wheels import NvidiaWheels, add_to_wheelhouse
 from relight.system import files
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
@@ -49,7 +49,7 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> Path:
     bundled = bundle(tree, from_torch, search, job, nvidia)
     if nvidia:
         required = nvidia.requirements(vendor_libraries(tree), of_companion=project != "torch")
-        stock(build, job, required)
+        add_to_wheelhouse(build, job, required)
         for requirement in required:
             _add_metadata(tree, f"Requires-Dist: {requirement}".encode())
     if bundled:

@@ -34,6 +34,7 @@ class Catalogue(Model):
     format: Literal["1"]
     toolkits: dict[Version, dict[str, str]]
     cudnns: dict[Version, Version]
+    nccls: dict[Version, str]
     host_compiler: HostCompiler
     on_pypi: dict[str, Version]
     first_with_wheels: Version

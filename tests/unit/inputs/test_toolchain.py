@@ -15,6 +15,7 @@ from relight.inputs.registries import identify
 from relight.system import files, machine
 from relight.system.errors import RelightError, UsageError
 from relight.workspace.environment import tool_environment
+from simulated_hosts import debian
 from support import write_tree
 
 CONDA, WHEEL = "kit-1.2-h0_3.conda", "far_kit-2.0-cp39-cp39-macosx_10_9_x86_64.whl"
@@ -102,7 +103,7 @@ def test_packages_come_from_the_users_registries_into_one_folder(site, make_buil
     assert env["LDFLAGS"] == "-lkit -lmine"
 
 
-def test_damage_is_seen_and_mended_offline_with_the_same_dates(site, make_build, job, tmp_path):
+def test_damage_is_seen_and_repaired_offline_with_the_same_dates(site, make_build, job, tmp_path):
     with pytest.raises(RelightError, match="offline=1"):
         toolchain.install(make_build(VARIANT, offline="1"), job)
     (site / "conda-forge/noarch" / CONDA).rename(site / CONDA)
@@ -115,6 +116,31 @@ def test_damage_is_seen_and_mended_offline_with_the_same_dates(site, make_build,
     toolchain.install(build, job)
     assert listing(build) == before
     assert (build.layout.toolchain / "include/far.h").read_text() == "include/far.h"
+    saved = [path for path in build.layout.saved_edits.rglob("*") if path.is_file()]
+    assert [path.read_text() for path in saved] == ["include/FAR.h"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "rm lib64",
+        "ln -sfn include lib64",
+        "chmod -x bin/kit",
+        "rm -r include",
+        "truncate -s 3 lib/libfar.a",
+        "touch include/stdio.h",
+    ],
+)
+def test_each_kind_of_damage_is_seen(site, make_build, job, tmp_path, damage):
+    (site / "conda-forge/noarch" / CONDA).rename(site / CONDA)
+    build = make_build(VARIANT, mirror=str(site))
+    toolchain.install(build, job)
+    before = listing(build)
+    subprocess.run(damage, shell=True, cwd=build.layout.toolchain, check=True)
+    assert not toolchain.is_intact(build)
+    toolchain.install(build, job)
+    assert listing(build) == before
+    assert os.readlink(build.layout.toolchain / "lib64") == "lib"
 
 
 def test_a_mirror_can_stand_in_for_a_registry(site, make_build, job, monkeypatch):
@@ -144,6 +170,29 @@ def test_choices_go_by_host_and_python(make_build, tmp_path):
     assert not make_build(VARIANT, python="3.11").toolchain
     with pytest.raises(UsageError, match=r"nothing for Python 3\.12"):
         make_build(VARIANT, python="3.12").flags(None)
+
+
+@pytest.mark.parametrize(
+    ("parent", "flags", "shell", "is_pinned"),
+    [
+        ("linux-cpu", "{}", None, True),
+        ("linux-cpu", "{CC: gcc, CXX: g++}", None, False),
+        ("linux-cpu", "{}", "CXX", False),
+        ("linux-cpu", "{}", "CUDAHOSTCXX", True),
+        ("linux-cuda", "{}", "CUDAHOSTCXX", False),
+    ],
+)
+def test_a_named_compiler_replaces_only_the_pinned_one(
+    make_build, tmp_path, monkeypatch, parent, flags, shell, is_pinned
+):
+    debian(tmp_path / "host", monkeypatch)
+    if shell:
+        monkeypatch.setenv(shell, "g++")
+    build = make_build(f"extends: {parent}\nflags: {flags}")
+    assert (build.flags("torch").get("CXX") == "clang++") == is_pinned
+    assert ("AUDITWHEEL_PLAT" in build.flags("torch")) == is_pinned
+    assert build.toolchain.has_python
+    assert build.toolchain.has_program("ccache")
 
 
 @pytest.mark.parametrize("place", ["../out", "/out", "a/../../out"])

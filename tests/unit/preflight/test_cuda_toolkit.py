@@ -15,6 +15,7 @@ from simulated_hosts import OWN_CUDA, Fails, gcc
 from support import write_tree
 
 FOR_PASCAL = ["cuda-12.6-libraries", "cudnn-9.10"]
+WITH_NCCL = "extends: linux-cuda\ntorch: {flags: {USE_NCCL: 1}}\n"
 
 
 @pytest.fixture
@@ -47,6 +48,51 @@ def test_an_installed_toolkit_that_suits_is_preferred(host, preflight):
     home = host.toolkit("usr/local/cuda-12.4", "12.4")
     outcome = preflight(OWN_CUDA, gpu="GTX 1080")
     assert (outcome.flags["CUDA_HOME"], outcome.facts.recipes) == (str(home), [])
+
+
+def test_manylinux_fetches_everything_although_a_toolkit_suits(host, preflight):
+    host.toolkit("usr/local/cuda-12.4", "12.4")
+    host.remove("cc", "c++", "gcc", "g++", "clang", "clang++", "ccache", "python3.10")
+    outcome = preflight("linux-cuda", gpu="GTX 1080")
+    assert sorted(outcome.facts.recipes) == [*FOR_PASCAL, "manylinux-gcc"]
+    assert outcome.flags["CUDAHOSTCXX"] == "{toolchain}/gcc/bin/g++"
+    assert "ccache" not in outcome.notes
+
+
+def test_manylinux_takes_only_the_toolkit_from_a_kepler_machine(host, preflight):
+    home = host.toolkit("usr/local/cuda-11.8", "11.8")
+    outcome = preflight(WITH_NCCL, gpu="K80")
+    assert outcome.flags["CUDA_HOME"] == str(home)
+    assert sorted(outcome.facts.recipes) == ["cudnn-8.5", "manylinux-gcc", "nccl-cu11"]
+
+
+@pytest.mark.parametrize(("folder", "version"), [("usr", "11.8"), ("usr/local/cuda", "11.2")])
+def test_a_toolkit_that_manylinux_cannot_use_is_refused(
+    host, preflight, monkeypatch, folder, version
+):
+    monkeypatch.setenv("CUDA_HOME", str(host.toolkit(folder, version)))
+    assert "set CC and CXX to a gcc" in preflight("linux-cuda", gpu="K80").refusal
+    monkeypatch.setenv("CC", "gcc")
+    monkeypatch.setenv("CXX", "g++")
+    assert preflight("linux-cuda", gpu="K80").flags["CUDAHOSTCXX"] == str(host.bin / "g++")
+
+
+def test_a_named_compiler_too_new_for_nvcc_gets_its_gcc_in_the_same_fetch(
+    host, preflight, monkeypatch
+):
+    host.compilers(gcc("14.2.0"))
+    monkeypatch.setenv("CXX", "g++")
+    assert preflight("linux-cuda", gpu="GTX 1080").facts.recipes == [*FOR_PASCAL, "gcc-11"]
+
+
+def test_nccl_is_fetched_when_asked_for(host, preflight, make_build):
+    outcome = preflight(WITH_NCCL, gpu="Tesla P40")
+    assert "nccl-cu12" in outcome.facts.recipes
+    build = make_build(WITH_NCCL)
+    begin(build, outcome)
+    assert build.flags("torch")["USE_SYSTEM_NCCL"] == "1"
+    too_old = WITH_NCCL + "cuda: {architectures: [3.0, 6.1]}"
+    assert "no NCCL for CUDA 13 with kernels for 3.0" in preflight(too_old).refusal
 
 
 def test_a_release_passes_over_the_toolkit_that_it_refuses(host, preflight):
@@ -143,7 +189,8 @@ def test_all_that_is_on_offer_has_a_recipe(host, make_build):
     offer = cuda.catalogue()
     names = {f"cuda-{version}{part}" for version in offer.toolkits for part in ("", "-libraries")}
     names |= {offer.host_compiler.recipe, *(f"cudnn-{each}" for each in offer.cudnns.values())}
-    assert Toolchain.of(make_build(OWN_CUDA).variant, names, "3.12").parts.keys() == names
+    names |= {offer.host_compiler.for_manylinux, *(f"nccl-cu{major}" for major in offer.nccls)}
+    assert Toolchain.of(make_build(OWN_CUDA).variant, names, "3.12").parts.keys() >= names
 
 
 @pytest.mark.parametrize(("flag", "refused"), [("CUDAFLAGS", True), ("TORCH_NVCC_FLAGS", False)])
