@@ -99,7 +99,7 @@ files:
     export LC_ALL=C
     for member in *.o; do  # Hidden, so that no other library in the process binds to them.
       ../bin/nm --defined-only --extern-only --just-symbol-name "$member" > names
-      ../bin/objcopy --set-symbols-visibility names=hidden "$member"
+      ../bin/objcopy --strip-debug --set-symbols-visibility names=hidden "$member"
     done
     ../bin/ar rcsD ../sysroot/usr/lib64/libstdc++_nonshared.a *.o
     cd ..
