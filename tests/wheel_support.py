@@ -109,7 +109,7 @@ class Workshop:
     def finish(self, project="torch", tag=LINUX):
         distribution = {"torch": "light", "torchvision": "sight"}[project]
         raw = zip_wheel(self.layout.source(project), distribution, tag)
-        finished = finish_wheel(self.build, self.job, project, raw)
+        finished, _ = finish_wheel(self.build, self.job, project, raw)
         self.layout.wheels.mkdir(exist_ok=True)
         wheel = finished.replace(self.layout.wheels / finished.name)
         stamp(self.build, wheel_stage(project), wheel=wheel.name, sha256=files.sha256(wheel))

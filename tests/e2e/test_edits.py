@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import pytest
+
 from rehearsal import COMPILED_WHILE_PACKING, LAST_WHEEL, function
 from support import git, write_tree
 
@@ -105,14 +107,49 @@ def test_an_edit_to_a_generated_file_is_set_aside(demo):
     assert "in_vain" in next(demo.root.glob("saved-edits/**/abs.cpp")).read_text()
 
 
-def test_a_patch_that_git_undid_is_named_on_every_run_and_in_the_manifest(demo):
-    git(demo.source, "reset", "--hard")
-    for _ in range(2):
-        assert f"{MEAN} is not in src/torch" in demo.run("bdist_wheel")
-    assert demo.manifest()["projects"]["torch"]["patches"][0]["state"] == "undone by your edits"
-    demo.run("clean:apply-patches")
-    demo.append("ops/add.cpp", "// Beside the point.")
-    assert MEAN not in demo.run("apply-patches")
+@pytest.mark.parametrize("command", ["reset --hard", "stash", "checkout -- .", "checkout -f HEAD"])
+def test_gits_everyday_commands_touch_only_the_users_edits(demo, command):
+    assert git(demo.source, "status", "--porcelain", "--untracked-files=no") == ""
+    assert git(demo.source, "rev-parse", "HEAD") == demo.manifest()["projects"]["torch"]["commit"]
+    patched = (demo.source / "ops/mean.cpp").read_text()
+    demo.append("ops/mean.cpp", "// Mine.")
+    assert git(demo.source, "diff", "HEAD", "--numstat").split() == ["1", "0", "ops/mean.cpp"]
+    git(demo.source, *command.split())
+    assert (demo.source / "ops/mean.cpp").read_text() == patched
+    assert "up to date" in demo.run(LAST_WHEEL)
+
+
+def test_a_patch_that_was_undone_some_other_way_is_applied_again(demo):
+    git(demo.source, "--no-replace-objects", "checkout", "HEAD", "--", "ops/mean.cpp")
+    assert f"Applied {MEAN} again" in demo.run(LAST_WHEEL)
+    assert demo.wheels() == demo.clean_wheels
+    assert demo.manifest()["projects"]["torch"]["patches"][0]["state"] == "applied"
+
+
+def test_a_skipped_submodule_passes_upstreams_check_and_can_come_back(demo):
+    unroll = "third_party/lanes/third_party/unroll"
+    demo.write_variant(f"torch: {{submodules: {{{unroll}: skip}}}}")
+    demo.run("apply-patches")
+    assert [path.name for path in (demo.source / unroll).iterdir()] == ["Makefile"]
+    demo.write_variant()
+    assert "saved" not in demo.run("apply-patches")
+    assert {path.name for path in (demo.source / unroll).iterdir()} == {".git", "unroll.h"}
+
+
+def test_a_file_added_during_a_compile_or_after_a_kill_is_saved_and_no_other(demo):
+    add = 'case "$*" in *ops/add.cpp*) echo during >../minitorch/during.pyi;; esac'
+    env = wrap_the_compiler(demo, add)
+    demo.run("configure-cmake", env=env)
+    process = demo.start("compile", env=env)
+    demo.wait_for((demo.source / "minitorch/during.pyi").exists, process)
+    process.kill()
+    demo.finish(process, -9)
+    assert demo.processes_left() == []
+    write_tree(demo.root, {"src/torch/minitorch/after.pyi": "after", "logs/notes.txt": ""})
+    demo.run("clean:all")
+    saved = {path.name for path in demo.root.glob("saved-edits/**/*") if path.is_file()}
+    assert saved == {"during.pyi", "after.pyi"}
+    assert (demo.root / "logs/notes.txt").exists()
 
 
 def test_a_lost_file_comes_back_and_one_that_git_removed_does_not(demo):
@@ -156,11 +193,15 @@ def test_no_cleaning_deletes_history_or_a_file_of_the_users(demo):
 
 def test_refresh_patches_carries_new_and_deleted_files(demo):
     write_tree(demo.source, {"core/mine.h": "#pragma once\n", "data.bin": "x" * (2 << 20)})
+    write_tree(demo.source, {".env": "", "keys.txt": "", ".git/info/exclude": "keys.txt"})
+    (demo.project / "demo.yaml").chmod(0o600)
     git(demo.source, "rm", "-q", "extras/extras.cpp")
-    assert "data.bin" in demo.run("refresh-patches")
+    assert "1 MiB: .env, data.bin, keys.txt." in demo.run("refresh-patches")
+    assert (demo.project / "demo.yaml").stat().st_mode & 0o777 == 0o600
     demo.run("clean:all")
     demo.run("apply-patches")
     assert (demo.source / "core/mine.h").exists()
+    assert not {".env", "keys.txt"} & set(os.listdir(demo.source))
     assert not (demo.source / "extras/extras.cpp").exists()
 
 
@@ -169,7 +210,7 @@ def test_another_compiler_behind_the_same_name_makes_the_objects_again(demo):
     other = '[ "$1" != --version ] || exec echo "c++ (New) 99.1.0 Free Software Foundation"'
     assert "the compiler changed" in demo.run("configure-cmake", env=wrap_the_compiler(demo, other))
     env = wrap_the_compiler(demo, f'{other}\nset -- -O0 "$@"')
-    assert "a compiler's script changed" in demo.run("status", env=env)
+    assert "a compiler's files changed" in demo.run("status", env=env)
 
 
 def test_an_unpinned_branch_is_named_on_every_run(demo, tmp_path):

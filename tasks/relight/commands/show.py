@@ -13,6 +13,7 @@ from relight.system.text import redact
 from relight.variant.document import Key
 from relight.variant.loading import VARIANTS, merged_files
 from relight.variant.merging import Merged
+from relight.variant.secrets import shown_value
 
 _PLAIN = re.compile(r"(?!(?:null|Null|NULL)$)[\w/][\w./+=<>@-]*")
 _WIDEST_COLUMN = 60
@@ -46,6 +47,7 @@ def _rows(merged: Merged, data: dict[str, Any], key: Key, indent: str) -> Iterat
             for index, entry in enumerate(value):
                 yield f"{indent}  - {_quoted(entry)}", merged.place((*own, index))
         else:
+            value = shown_value(name, str(value)) if key[-1:] == ("flags",) else value
             yield f"{label} {'[]' if value == [] else _quoted(value)}", merged.place(own)
 
 

@@ -106,9 +106,8 @@ def _cache_environment(build: Build, project: str) -> dict[str, str]:
 
 def _cpu_compiler(build: Build) -> str:
     """Without CUDA's part, which the launcher adds for nvcc: a CPU build's objects then serve."""
-    flags = build.flags("torch")
-    found = flags.pop("CUDACXX", None) and identify_compilers(build, flags)
-    return " ".join(found).strip() if found else build.facts.host.toolchain
+    found = identify_compilers(build, build.flags("torch"), with_nvcc=False)
+    return " ".join(found or [build.facts.host.toolchain])
 
 
 def _cuda_libraries(build: Build, env: Mapping[str, str]) -> dict[str, str]:

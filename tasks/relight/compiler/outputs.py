@@ -7,7 +7,8 @@ from pathlib import Path
 
 from relight.compiler import ninja_log
 from relight.compiler.cmake import read_cache
-from relight.inputs.source.edits import scan
+from relight.inputs.source.edits import last_build, scan
+from relight.inputs.source.worktree import set_aside
 from relight.system import files
 from relight.workspace.build import Build
 from relight.workspace.layout import Layout
@@ -21,6 +22,11 @@ def installed(layout: Layout, suffixes: tuple[str, ...] = ("",)) -> set[Path]:
     manifest = layout.build / _MANIFEST
     lines = os.fsdecode(manifest.read_bytes()).splitlines() if manifest.is_file() else []
     return {Path(os.path.normpath(line)) for line in lines if line.endswith(suffixes)}
+
+
+def listed_outputs(layout: Layout) -> set[Path]:
+    """Every file that ninja or CMake says it has made."""
+    return installed(layout) | ninja_log.logged_outputs(layout.build)
 
 
 def installed_libraries(layout: Layout) -> list[Path]:
@@ -38,7 +44,10 @@ def prune_installed(build: Build) -> None:
         for folder, _, names in os.walk(prefix / top)
         for name in names
     }
-    _remove_generated(build, present - installed(layout) - ninja_log.logged_outputs(layout.build))
+    left_over, source = present - listed_outputs(layout), layout.source("torch")
+    unproven = {source / name for name in last_build(build, "torch").unproven}
+    set_aside(layout, "torch", [str(path.relative_to(source)) for path in left_over & unproven])
+    _remove_generated(build, left_over - unproven)
 
 
 def remove_all(build: Build) -> list[str]:

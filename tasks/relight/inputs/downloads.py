@@ -17,7 +17,6 @@ from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.system.paths import user_cache
-from relight.system.text import redact
 from relight.variant.mirror import is_local
 from relight.variant.schema import Checksum, Model, Url
 from relight.variant.settings import Settings
@@ -36,7 +35,7 @@ class Archive(Model):
 
 def download(job: Job, settings: Settings, url: str, sha256: str, *, retry: bool = True) -> Path:
     """With an empty `sha256` any content will do, and it is fetched each time."""
-    path = user_cache() / "downloads" / (sha256[:16] or "unpinned") / url.rpartition("/")[2]
+    path = user_cache() / "downloads" / (sha256[:16] or "unpinned") / file_name(url)
     if path.is_file() and files.sha256(path) == sha256:
         return path
     # mirror= may name the registry, as in conda-forge:=URL, or the address that it has here.
@@ -67,6 +66,11 @@ def download(job: Job, settings: Settings, url: str, sha256: str, *, retry: bool
     else:
         attempt()
     return path
+
+
+def file_name(url: str) -> str:
+    """The last part of a URL's path. Its query is left out, since it may be a secret."""
+    return (url if is_local(url) else url.partition("?")[0]).rpartition("/")[2]
 
 
 def unpack(job: Job, archive: Path, folder: Path, only: Sequence[str] = ()) -> Path:
@@ -127,8 +131,10 @@ def _through_http(job: Job, url: str, target: Path) -> None:
     # Both sets: an old Mac's certificates have expired, and a company's are only in the system's.
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
-    request = urllib.request.Request(redact(url))
-    if (parts := urlsplit(url)).username:
+    parts = urlsplit(url)
+    address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    request = urllib.request.Request(address)
+    if parts.username:
         secret = unquote(f"{parts.username}:{parts.password or ''}").encode()
         request.add_unredirected_header("Authorization", f"Basic {b64encode(secret).decode()}")
     try:
@@ -148,16 +154,20 @@ def _through_http(job: Job, url: str, target: Path) -> None:
 
 
 class Unreachable(RelightError):
-    def __init__(self, url: str, said: str, *, final: bool = False) -> None:
+    def __init__(
+        self, url: str, said: str, *, final: bool = False, is_repository: bool = False
+    ) -> None:
         fix = "Check the network and proxy, or use mirror=. Running again keeps what has arrived."
         if "no space left" in said.lower():
             fix = "Free some disk space and run again."
         elif "safe.directory" in said:
             fix = "If you trust its owner, run the command that git gives above."
         elif final:
-            fix = (
-                "Check the URL and your access to it, or use mirror= or `submodules:` for another."
-            )
+            fix = "Check the URL and your access to it, or name another place with mirror=."
+            if is_local(url):
+                fix = "Put it there, or correct mirror= or the path in the variant."
+            if is_repository:
+                fix += " For a submodule, `submodules:` in the variant can give another URL."
         super().__init__(f"{url} could not be fetched.", cause=said, fix=fix)
         self.final = final
 

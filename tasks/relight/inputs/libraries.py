@@ -14,6 +14,7 @@ from relight.system.job import Job, Progress
 from relight.variant.policy import policy
 from relight.variant.recipes import named_recipe
 from relight.variant.schema import Checksum, Model, Name, Url
+from relight.variant.secrets import shown_flags
 from relight.workspace.build import Build
 from relight.workspace.environment import tool_environment, with_flags
 from relight.workspace.stamps import Inputs
@@ -65,7 +66,7 @@ def library_inputs(build: Build) -> Inputs:
     inputs = {f"library {name}": recipe.digest for name, recipe in recipes.items()}
     if any(recipe.cmake is not None for recipe in recipes.values()):
         flags = build.flags(None)
-        inputs |= {name: flags[name] for name in _TOOLCHAIN_FLAGS if name in flags}
+        inputs |= shown_flags({name: flags[name] for name in _TOOLCHAIN_FLAGS if name in flags})
         inputs["the compiler"] = build.facts.host.toolchain
     return inputs
 

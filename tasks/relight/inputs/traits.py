@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import shutil
@@ -12,14 +13,17 @@ from pathlib import Path
 from relight.launcher.settings import SKIP_OPENMP_PASS
 from relight.system import compilers, files, process
 from relight.workspace.build import Build
+from relight.workspace.content import digests_of
 from relight.workspace.environment import with_flags
 from relight.workspace.facts import Traits
-from relight.workspace.state import CompilerBanners
+from relight.workspace.state import AskedCompilers
 
 # Programs that run some other compiler. Apple's in /usr/bin all do.
 _STAND_IN = re.compile(
     r"/(s?ccache|distcc|icecc|env)$" + "|^/usr/bin/" * (sys.platform == "darwin")
 )
+_PARTS_OF_NVCC = ("cudafe++", "ptxas", "fatbinary", "../nvvm/bin/cicc")
+_LARGEST_SCRIPT = 1 << 14
 _FAST_LINKERS = ("mold", "lld", "gold")
 
 
@@ -49,34 +53,101 @@ def probe(env: Mapping[str, str], scratch: Path, *, tuning: bool) -> Traits:
     )
 
 
-def identify_compilers(build: Build, flags: Mapping[str, str]) -> tuple[str, str] | None:
-    """The banners of CC and CXX, and a digest of what those leave out. None if one is gone.
+def identify_compilers(
+    build: Build, flags: Mapping[str, str], *, with_nvcc: bool = True
+) -> tuple[str, str] | None:
+    """Return the banners of CC and CXX, and a digest of the content of all the compilers.
 
-    That is nvcc's version, and the text of any compiler that is a script.
+    Return None if one of them is gone.
     """
-    env = with_flags(build, "torch", dict(flags))
-    commands = {name: shlex.split(env[name]) for name in ("CC", "CXX", "CUDACXX") if name in env}
-    programs = [shutil.which(words[0], path=env["PATH"]) for words in commands.values()]
-    if None in programs:
+    asked = _asked(build, with_flags(build, "torch", dict(flags)))
+    if asked is None:
         return None
-    real = [Path(str(program)).resolve() for program in programs]
-    scripts = [files.sha256(path) for path in real if _is_script(path)]
-    record = build.layout.state.compilers
-    known = record.read()
-    # Asking clang takes a tenth of a run with nothing to do. Only a stand-in must be asked always.
-    signature = files.digest([commands, [(path, path.stat().st_ctime_ns) for path in real]])
-    stands_in = scripts or any(_STAND_IN.search(str(path)) for path in real)
-    if stands_in or not known or known.signature != signature:
+    names = [name for name in asked.programs if with_nvcc or name != "CUDACXX"]
+    paths = [path for name in names for path in asked.programs[name]]
+    digests, root = digests_of(build.layout, paths), os.fsencode(build.layout.root)
+    for path in (Path(each) for each in digests if each.startswith(f"{build.layout.root}/")):
+        if path.stat().st_size < _LARGEST_SCRIPT:  # It may name the folder, which must not count.
+            digests[str(path)] = files.digest(path.read_bytes().replace(root, b""))
+    versions = [asked.versions[name] for name in ("CC", "CXX") if name in asked.versions]
+    banners = dict.fromkeys(compilers.identify(each).banner for each in versions)
+    nvcc = asked.versions["CUDACXX"] if "CUDACXX" in names else ""
+    return "; ".join(banners), files.digest([sorted(set(digests.values())), nvcc])
+
+
+def linker_files(env: Mapping[str, str]) -> list[str]:
+    """Find the linker that the compiler runs with these LDFLAGS, and its libraries."""
+    command = [*shlex.split(env["CXX"]), *shlex.split(env.get("LDFLAGS", ""))]
+    names = _programs_in(process.capture([*command, "-###", os.devnull], env=env).stderr)
+    if any(name.endswith("collect2") for name in names):  # gcc's, which finds the linker itself.
+        chosen = [
+            word.removeprefix("-fuse-ld=") for word in command if word.startswith("-fuse-ld=")
+        ]
+        linker = ".".join(["ld", *chosen[-1:]])
+        names += process.capture([*command, f"-print-prog-name={linker}"], env=env).stdout.split(
+            "\n"
+        )
+    return _with_their_libraries(names, env)
+
+
+def _asked(build: Build, env: Mapping[str, str]) -> AskedCompilers | None:
+    """Asking takes longer than a whole run with nothing to do, so the answers are kept."""
+    commands = {name: shlex.split(env[name]) for name in ("CC", "CXX", "CUDACXX") if name in env}
+    found = {name: shutil.which(words[0], path=env["PATH"]) for name, words in commands.items()}
+    drivers = {name: Path(path).resolve() for name, path in found.items() if path}
+    if len(drivers) < len(commands):
+        return None
+
+    def versions() -> dict[str, str] | None:
         answers = {n: process.capture([*w, "--version"], env=env) for n, w in commands.items()}
-        if not all(answer.ok for answer in answers.values()):
-            return None
-        rest = [*scripts, *([answers.pop("CUDACXX").stdout] if "CUDACXX" in answers else [])]
-        banners = dict.fromkeys(compilers.identify(each.stdout).banner for each in answers.values())
-        known = CompilerBanners(signature, "; ".join(banners), files.digest(rest) if rest else "")
-        record.write(known)
-    return known.banner, known.digest
+        are_all_ok = all(answer.ok for answer in answers.values())
+        return {name: answer.stdout for name, answer in answers.items()} if are_all_ok else None
+
+    def signature(programs: Mapping[str, list[str]]) -> str:
+        paths = [str(drivers[name]) for name in commands]
+        paths += [path for name in commands for path in programs.get(name, [])]
+        return files.digest([commands, drivers, digests_of(build.layout, paths)])
+
+    known = build.layout.state.compilers.read()
+    holds = known is not None and known.signature == signature(known.programs)
+    if holds and not any(_runs_another(build, path) for path in drivers.values()):
+        return known
+    if (said := versions()) is None:
+        return None
+    if known and holds and said == known.versions:
+        return known
+    programs = {name: _files_of(name, commands[name], drivers[name], env) for name in commands}
+    asked = AskedCompilers(signature(programs), said, programs)
+    build.layout.state.compilers.write(asked)
+    return asked
 
 
-def _is_script(program: Path) -> bool:
-    with program.open("rb") as file:
-        return file.read(2) == b"#!"
+def _files_of(name: str, command: list[str], driver: Path, env: Mapping[str, str]) -> list[str]:
+    """The driver, the programs that it runs, and its configuration files."""
+    if name == "CUDACXX":
+        return [str(driver), *(str(driver.parent / part) for part in _PARTS_OF_NVCC)]
+    language = "c" if name == "CC" else "c++"
+    trace = process.capture([*command, "-###", "-c", "-x", language, os.devnull], env=env).stderr
+    configuration = re.findall(r"^Configuration file: (.+)", trace, re.MULTILINE)
+    return [*_with_their_libraries([str(driver), *_programs_in(trace)], env), *configuration]
+
+
+def _programs_in(trace: str) -> list[str]:
+    """With -###, a driver prints each command that it would run on an indented line."""
+    return [quoted or bare for quoted, bare in re.findall(r'(?m)^ (?:"([^"]+)"|([^\s(]+))', trace)]
+
+
+def _with_their_libraries(names: list[str], env: Mapping[str, str]) -> list[str]:
+    """Most of a distribution's clang or ld is in a shared library, which can change alone."""
+    programs = [path for name in names if name and (path := shutil.which(name, path=env["PATH"]))]
+    listing = process.capture(["ldd", *programs], env=env).stdout if programs else ""
+    libraries = re.findall(r"=> (/.*/lib(?:clang|LLVM|lld|bfd)[^/]*) \(", listing)
+    return list(dict.fromkeys([*programs, *libraries]))
+
+
+def _runs_another(build: Build, driver: Path) -> bool:
+    """Whether the same file may lead to another compiler tomorrow."""
+    if driver.is_relative_to(build.layout.toolchain):
+        return False
+    with driver.open("rb") as file:
+        return file.read(2) == b"#!" or bool(_STAND_IN.search(str(driver)))

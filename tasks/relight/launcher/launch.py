@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from relight.launcher import child, families, nvcc, remote
+from relight.launcher import child, families, nvcc, reads, remote
 from relight.launcher.command import CXX_SUFFIXES, Command, Paths, read_depfile, write_depfile
 from relight.launcher.memory import run_within_memory
 from relight.launcher.notes import leave_notes, take_notes
@@ -35,8 +35,8 @@ def launch(settings: Settings, words: list[str]) -> int:
     is_torch = os.getcwd() == os.path.join(settings.root, "src", "torch", "build")
     plan = Plan(settings.tools if is_torch else None)
     if not original.source:  # A link, or a question to the compiler.
-        link = portable_link(Command(plan.ordered_link(original)))
-        return run_within_memory(settings, link, original.output).report()
+        return reads.link(settings, Command(portable_link(Command(plan.ordered_link(original)))))
+    original = Command(reads.with_depfile(settings, original))
     if os.path.exists(settings.tool(STOP)):
         print(STOPPED_MESSAGE, file=sys.stderr)
         return 75

@@ -8,28 +8,33 @@ the folder counts as migrated only once the last is done.
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from relight.compiler import ninja_log
+from relight.compiler.dependencies import files_read, record_as_found
 from relight.compiler.tuning import INPUTS, Tuning, tools_digest, tuning_of
 from relight.inputs.source.worktree import worktrees_on_disk
 from relight.inputs.traits import identify_compilers
 from relight.stages.base import Stage
 from relight.stages.companion import Companion
 from relight.stages.configure_cmake import ConfigureCMake
+from relight.stages.preflight import Preflight
 from relight.stages.prepare_env import PrepareEnv
 from relight.stages.toolchain import FetchToolchain
 from relight.system import files
 from relight.system.paths import CONFIG
 from relight.variant.recipes import load_recipe
 from relight.variant.schema import Variant
+from relight.variant.secrets import shown_value
 from relight.workspace import cuda, kept_config, selection
 from relight.workspace.build import Build
-from relight.workspace.facts import HostFacts
+from relight.workspace.facts import HostFacts, wheel_stage
 from relight.workspace.stamps import Inputs
 from relight.workspace.state import BeganWith, BuiltAgainst
 
 _SHIPPED_THEN = CONFIG / "format-1"
+_FLAG_NAME = re.compile(r"[A-Z_][A-Z0-9_]*")
 _FIRST_TUNING = "pytorch.yaml"
 
 
@@ -46,6 +51,7 @@ def migrate(build: Build) -> Build:
     if not layout.state.began_with.read():
         layout.state.began_with.write(_began_with(build, then, has_objects))
     _mark_upstream_commits(build)
+    _record_outside_files(build)
     if then:
         _restate_stamps(build, then)
     return build
@@ -110,16 +116,32 @@ def _tuning_digest_then(variant: Variant, tuning: Tuning) -> str:
     return files.digest([fields, list(families)])
 
 
+def _record_outside_files(build: Build) -> None:
+    """Format 1 did not follow headers outside the source, so they count as they are now."""
+    for project in build.projects:
+        record_as_found(build, project)
+        stage = "compile" if project == "torch" else wheel_stage(project)
+        if stamp := build.stamps.read(stage):
+            build.stamps.store(stage, replace(stamp, read=files_read(build, project)))
+
+
 def _mark_upstream_commits(build: Build) -> None:
     for project in build.layout.projects_on_disk():
         for tree in worktrees_on_disk(build.layout, project):
             tree.take_head_as_upstream()
+            tree.commit_patches()
 
 
 def _restate_stamps(build: Build, then: HostFacts) -> None:
     stamps, tools = build.stamps, _host_now(build, then).tools
     companions = [Companion(name) for name in build.variant.companions]
-    stages: list[Stage] = [FetchToolchain(), PrepareEnv(), ConfigureCMake(), *companions]
+    stages: list[Stage] = [
+        Preflight(),
+        FetchToolchain(),
+        PrepareEnv(),
+        ConfigureCMake(),
+        *companions,
+    ]
     for name in ("preflight", "toolchain"):
         if (stamp := stamps.read(name)) and stamp.facts.get("compiler"):
             stamps.store(name, replace(stamp, facts={**stamp.facts, "tools": tools}))
@@ -134,8 +156,20 @@ def _restate_stamps(build: Build, then: HostFacts) -> None:
             record.write(BuiltAgainst(inputs))
 
 
-def _restated(build: Build, then: HostFacts, old: Inputs, new: Inputs) -> Inputs:
+def _without_secrets(old: Inputs, new: Inputs, build: Build) -> Inputs:
+    """Format 1 stored a flag's value, or its digest if it held a URL's password."""
     restated = dict(old)
+    flags = [build.flags(project) for project in build.variant.projects]
+    for name, value in old.items():
+        if name in new and value in (files.digest(each.get(name)) for each in flags):
+            restated[name] = new[name]
+        elif _FLAG_NAME.fullmatch(name) or any(name in each for each in flags):
+            restated[name] = value if value == new.get(name) else shown_value(name, value)
+    return restated
+
+
+def _restated(build: Build, then: HostFacts, old: Inputs, new: Inputs) -> Inputs:
+    restated = _without_secrets(old, new, build)
     if "the compiler" in new and old.get("the compiler", "") in (then.tools, then.toolchain):
         restated["the compiler"] = new["the compiler"]
     if old.get("tuning") == _tuning_digest_then(build.variant, tuning_of(build.variant)):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from relight.pipeline.display import Display
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.secrets import hide_in_output
 from relight.variant.settings import Settings
 from relight.workspace import selection
 from relight.workspace.build import Build
@@ -42,6 +43,7 @@ class Session:
     def build(self) -> Build:
         """The build that `variant=` and `python=` name, or else the obvious one."""
         build = selection.choose_build(self.settings, self.display)
+        hide_in_output(build.variant)
         if files.format_of(build.layout.owner) == files.FORMAT or not build.layout.stamps.exists():
             return build
         from relight.pipeline.migration import migrate

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from relight.inputs.source.edits import edits_of, is_build_recorded
-from relight.inputs.source.patches import APPLIED, patched_trees, undone_in
+from relight.inputs.source.edits import edits_of, is_build_recorded, scan
+from relight.inputs.source.patches import APPLIED, patched_trees, reapply_undone, undone_in
 from relight.inputs.source.timestamps import record_build
 from relight.inputs.source.worktree import Worktree, worktrees_on_disk
 from relight.stages import packing
@@ -32,14 +32,17 @@ class ApplyPatches(Stage):
 
     def stale_reasons(self, build: Build) -> list[str]:
         lost = {name: edits_of(build, name).lost for name in build.projects}
-        return [f"src/{name}/{paths[0]} is missing" for name, paths in lost.items() if paths]
+        return [f"src/{name}/{paths[0]} is missing" for name, paths in lost.items() if paths] + [
+            f"{patch} was undone"
+            for name in build.projects
+            for patch in reapply_undone(build, name, edits_of(build, name), dry_run=True)
+        ]
 
     def warnings(self, build: Build) -> list[str]:
         return [
-            f"{patch} is not in src/{name}: your edits or git have undone it. "
-            "`doit clean:apply-patches` has it applied again."
+            f"Your edits in src/{name} change lines of {patch}, and the wheel follows your edits."
             for name in build.projects
-            for patch in undone_in(build, name)
+            for patch in undone_in(build, name, edits_of(build, name))
         ]
 
     def recover(self, build: Build) -> None:
@@ -68,11 +71,13 @@ def _patch(build: Build, job: Job, name: str) -> PatchFacts:
     for path, submodule in build.facts.submodules(name).items():
         commits[Worktree(layout, name, path)] = submodule["commit"]
     scratch = files.empty_folder(layout.scratch / name)
-    trees, report = patched_trees(build.variant.projects[name].patches, commits, scratch)
+    trees, report = patched_trees(build.variant.projects[name], commits, scratch)
     for worktree, tree in trees.items():
         worktree.open_or_create()
         worktree.move_to(job, tree)
         worktree.restore_lost_files(job)
+    for patch_name in reapply_undone(build, name, scan(build, name).edits):
+        job.note(f"Applied {patch_name} again. To build without it, list it under `patches-:`.")
     record_build(build, name)
     for patch in report:
         tell = job.log if patch["state"] == APPLIED else job.note

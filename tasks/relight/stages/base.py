@@ -18,6 +18,8 @@ class Result:
     outputs: Sequence[Path] = ()
     """Files in the artifact folder. The stage is stale once one is missing or altered."""
     facts: dict[str, Any] = field(default_factory=dict)
+    read: dict[str, str] = field(default_factory=dict)
+    """The digest of each file that it read outside the source. A change makes the stage stale."""
 
 
 class Stage(ABC):

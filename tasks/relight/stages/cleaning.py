@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from relight.inputs.source.edits import scan
+from relight.compiler.outputs import listed_outputs
+from relight.inputs.source.edits import last_build, scan
+from relight.inputs.source.timestamps import mark_as_generated, record_build
 from relight.inputs.source.worktree import Worktree, by_worktree, set_aside, worktrees_on_disk
 from relight.stages import packing
 from relight.system import files
@@ -16,10 +18,14 @@ def remove_all(build: Build, job: Job) -> None:
         for tree in worktrees_on_disk(layout, project):
             tree.open_or_create()
             tree.finish_move(job)
+        record_build(build, project)
+        if project == "torch":
+            mark_as_generated(build, project, listed_outputs(layout))
         found, trees = scan(build, project), worktrees_on_disk(layout, project)
         for tree, names in by_worktree(trees, found.changed & found.written.keys()).items():
             tree.save_edits(job, names)
-        edited = found.generated.keys() & found.edits.altered
+        unproven = last_build(build, project).unproven
+        edited = found.generated.keys() & {*found.edits.altered, *unproven}
         set_aside(layout, project, (found.changed - found.written.keys()) | edited, job)
         # Also those of submodules that were cleaned before, and any that the user cloned there.
         source = layout.source(project)
@@ -32,6 +38,7 @@ def remove_all(build: Build, job: Job) -> None:
     for project in build.layout.state.packed_projects():
         packing.remove_wheel(build, project)
     files.remove(*layout.made_by_relight)
-    for folder in (layout.wheels, layout.root / "src"):
+    files.remove(*layout.logs.glob("*.log"))
+    for folder in (layout.wheels, layout.logs, layout.root / "src"):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

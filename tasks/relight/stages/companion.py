@@ -11,8 +11,9 @@ from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
 from relight.variant.schema import COMPANIONS
+from relight.variant.secrets import shown_flags
 from relight.workspace.build import Build
-from relight.workspace.environment import flag_inputs, shown_flags
+from relight.workspace.environment import flag_inputs
 from relight.workspace.facts import wheel_stage
 from relight.workspace.stamps import Inputs
 from relight.workspace.state import BuiltAgainst, StagedTorch

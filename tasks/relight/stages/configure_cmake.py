@@ -12,8 +12,10 @@ from relight.inputs.source.timestamps import building
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.secrets import shown_flags
 from relight.workspace.build import Build
-from relight.workspace.environment import build_environment, flag_inputs, shown_flags
+from relight.workspace.content import digests_of
+from relight.workspace.environment import build_environment, flag_inputs
 from relight.workspace.facts import ConfigureFacts
 from relight.workspace.stamps import Inputs
 from relight.workspace.state import ConfiguredIn
@@ -58,7 +60,7 @@ class ConfigureCMake(Stage):
         from relight.compiler.backends import backend_of
         from relight.compiler.cmake import read_summary
         from relight.compiler.environment import compile_environment
-        from relight.inputs.traits import probe
+        from relight.inputs.traits import linker_files, probe
 
         layout = build.layout
         _start_afresh(build)
@@ -79,7 +81,8 @@ class ConfigureCMake(Stage):
             "linker": traits.linker,
             **{name: packages.get(name) for name in ("cmake", "ninja")},
         }
-        return Result(facts=asdict(ConfigureFacts(summary, tools, traits)))
+        linker = digests_of(layout, linker_files(env))  # The wheel's SBOM names it.
+        return Result(facts=asdict(ConfigureFacts(summary, tools, traits)), read=linker)
 
     def clean(self, build: Build, job: Job) -> None:
         """The objects stay: they are `compile`'s."""

@@ -9,10 +9,11 @@ from relight.inputs.locks.pins import pins_for
 from relight.inputs.source.assembly import SCHEME, recipe_digest, recipe_of
 from relight.inputs.source.origin import Origin, sdist_digest
 from relight.stages.base import Result, Stage
+from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.git import Repository
 from relight.system.job import Job
-from relight.system.text import redact
+from relight.system.text import without_credentials
 from relight.variant.schema import PROJECTS
 from relight.workspace.build import Build
 from relight.workspace.facts import UNKNOWN_VERSION, SourceFacts
@@ -26,7 +27,9 @@ class FetchSource(Stage):
     def inputs(self, build: Build) -> Inputs:
         inputs, locked = {}, pins_for(build).commits
         for name, project in build.projects.items():
-            inputs[f"{name}.url"] = redact(project.url)
+            inputs[f"{name}.url"] = without_credentials(project.url)
+            if query := project.url.partition("://")[2].partition("?")[2]:
+                inputs[f"{name}.url's query"] = files.digest(query)
             inputs[f"{name}.ref"] = project.ref or ""
             inputs[f"{name}.commit"] = project.commit or locked.get(name, "")
             if project.sdist:
@@ -75,7 +78,7 @@ def _fetch(build: Build, job: Job, name: str) -> SourceFacts:
     tree.check_out(job, commit)
     version = project.version or _version_in(build, name, tree, commit)
     job.note(f"{name} {version} is at {commit[:12]}.".replace(f" {UNKNOWN_VERSION} ", " "))
-    timestamp = int(tree.git("log", "-1", "--no-show-signature", "--format=%ct", commit))
+    timestamp = tree.commit_time(commit)
     url = origin.public(origin.url)
     return SourceFacts(url, project.ref, commit, version, timestamp, fetcher.is_tag)
 
@@ -83,8 +86,8 @@ def _fetch(build: Build, job: Job, name: str) -> SourceFacts:
 def _version_in(build: Build, name: str, tree: Repository, commit: str) -> str:
     """A release tag knows best: version.txt says 1.13.0a0 at v1.13.1."""
     texts = [build.variant.projects[name].ref or ""]
-    for file in (f"{commit}:PKG-INFO", f"{commit}:version.txt"):
-        texts += tree.git("cat-file", "blob", file).splitlines()[:5] if tree.resolve(file) else []
+    for file in ("PKG-INFO", "version.txt"):
+        texts += (tree.read_file(commit, file) or b"").decode(errors="replace").splitlines()[:5]
     for text in texts:
         if found := re.fullmatch(r"(?:v|Version: )?(\d+(\.\d+)+((a|b|rc)\d+)?)", text.strip()):
             return found[1]

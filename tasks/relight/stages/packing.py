@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from relight.inputs.source.timestamps import building
@@ -14,6 +16,7 @@ from relight.system import files
 from relight.system.errors import RelightError
 from relight.system.job import Job, Progress
 from relight.workspace.build import Build
+from relight.workspace.content import digests_of
 from relight.workspace.state import LastWheel
 
 _LEFTOVERS = ("build/lib.*", "build/bdist.*", "*.egg-info", "src/*.egg-info")
@@ -22,18 +25,26 @@ _NINJA_LINE = re.compile(r"\[(\d+)/(\d+)\] ")
 
 def make_wheel(build: Build, job: Job, project: str, **variables: str) -> Result:
     """Pack, repair and audit a project's wheel, and put it in wheels/."""
+    from relight.compiler import dependencies
     from relight.compiler.environment import compile_environment
     from relight.wheels.finishing import finish_wheel
 
     with building(build, project, job):
         env = {**compile_environment(build, job, project), **variables}
-        raw = run_backend(build, job, project, env)
-    return keep_wheel(build, job, project, finish_wheel(build, job, project, raw))
+        with dependencies.following(build, project, job, env):
+            raw = run_backend(build, job, project, env)
+    finished, bundled = finish_wheel(build, job, project, raw)
+    read = dependencies.files_read(build, project) | digests_of(build.layout, map(str, bundled))
+    return replace(keep_wheel(build, job, project, finished), read=read)
 
 
 def keep_wheel(build: Build, job: Job, project: str, finished: Path) -> Result:
     """Move a finished wheel into wheels/, in place of the project's last one."""
     earlier, wheel = last_wheel(build, project), build.layout.wheels / finished.name
+    if wheel != earlier and wheel.exists() and files.sha256(wheel) != files.sha256(finished):
+        saved = build.layout.saved_edits / f"wheel-{files.sha256(wheel)[:8]}" / wheel.name
+        os.renames(wheel, saved)
+        job.warn(f"A wheel of this name that relight did not build is saved in {saved.parent}")
     with files.replacing(wheel) as scratch:
         shutil.move(finished, scratch)
     # Only now may the wheel of an earlier version go.

@@ -9,6 +9,7 @@ from relight.inputs.traits import identify_compilers
 from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
+from relight.variant.secrets import shown_flags
 from relight.variant.toolchain import Toolchain
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts
@@ -29,7 +30,8 @@ class Preflight(Stage):
         variant = build.variant
         flags = variant.flags_of("torch")
         names = [*_CHOOSE_THE_TOOLCHAIN, *(_CHOOSE_CUDA if variant.device == "cuda" else ())]
-        inputs = {name: text for name in names if (text := flags.get(name) or os.environ.get(name))}
+        chosen = {name: flags.get(name) or os.environ.get(name) for name in names}
+        inputs = shown_flags({name: text for name, text in chosen.items() if text})
         inputs["device"] = variant.device
         if variant.cuda:
             inputs["cuda"] = files.digest({key: getattr(variant.cuda, key) for key in _CUDA_KEYS})
@@ -68,4 +70,4 @@ def changed_compilers(build: Build) -> list[str]:
     banner, tools = identify_compilers(build, build.flags("torch")) or (host.compiler, host.tools)
     if banner != host.compiler:
         return [f"the compiler changed: {host.compiler} → {banner}"]
-    return ["nvcc or a compiler's script changed"] if tools != host.tools else []
+    return ["a compiler's files changed, though not its version"] if tools != host.tools else []

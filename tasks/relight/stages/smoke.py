@@ -119,7 +119,8 @@ def _pack(trial: TrialFolder, job: Job, project: str, env: dict[str, str]) -> No
     build = trial.build
     files.empty_folder(build.layout.scratch)
     raw = packing.run_backend(build, job, project, env)
-    kept = packing.keep_wheel(build, job, project, finish_wheel(build, job, project, raw))
+    finished, _ = finish_wheel(build, job, project, raw)
+    kept = packing.keep_wheel(build, job, project, finished)
     build.stamps.write(wheel_stage(project), {}, [], kept.facts, 0)
 
 

@@ -14,6 +14,7 @@ from relight.system import files
 from relight.system.errors import FREE_SPACE, CommandFailed, RelightError
 from relight.system.job import Job
 from relight.workspace.build import Build
+from relight.workspace.content import changed_among
 from relight.workspace.stamps import Inputs, changed_inputs
 
 NOT_DONE = "not done yet"
@@ -64,7 +65,9 @@ class Step:
             job.log(f"{self.name} of {build.name}")
             result = self.stage.run(build, job)
             seconds = time.monotonic() - started
-            build.stamps.write(self.name, inputs, result.outputs, result.facts, seconds)
+            build.stamps.write(
+                self.name, inputs, result.outputs, result.facts, seconds, result.read
+            )
             return seconds
         finally:
             self.verdicts.clear()
@@ -108,5 +111,9 @@ class Step:
         if changed := changed_inputs(stamp.inputs, inputs):
             others = [reason for name, reason in changed.items() if name not in self.file_dep]
             return list(changed.values()), others
-        reasons = stamps.altered_outputs(stamp) or self.stage.stale_reasons(self.build)
+        reasons = (
+            stamps.altered_outputs(stamp)
+            or self.stage.stale_reasons(self.build)
+            or [f"{path} changed" for path in changed_among(self.build.layout, stamp.read)]
+        )
         return reasons, reasons

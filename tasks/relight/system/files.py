@@ -15,6 +15,7 @@ from relight.system.errors import UsageError
 
 FORMAT = 2
 """The version of every JSON file that relight stores."""
+_TICK_NS, _COARSE_TICK_NS = 20 * 10**6, 2 * 10**9
 
 
 @contextmanager
@@ -80,6 +81,16 @@ def sha256(path: Path) -> str:
         while block := stream.read(1 << 20):
             hasher.update(block)
     return hasher.hexdigest()
+
+
+def signature(status: os.stat_result) -> list[int]:
+    """What changes whenever a file is written, its mtime first. No program can set a ctime."""
+    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
+
+
+def is_recent(status: os.stat_result, now: int) -> bool:
+    """Whether a second write could still fall in the same tick of the clock, and leave no sign."""
+    return status.st_ctime_ns > now - (_TICK_NS if status.st_ctime_ns % 10**9 else _COARSE_TICK_NS)
 
 
 def digest(value: object) -> str:

@@ -1,16 +1,26 @@
-"""One git repository, and never any other."""
+"""One git repository, isolated from the user's environment.
+
+GitPython reads refs, commits and submodules. Long commands run under our guard, so that they end
+with relight, and trees are listed by `ls-tree`, which is 30 times faster than GitPython.
+"""
 
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from relight.system import files, process
 from relight.system.errors import RelightError
 from relight.system.job import Job
+
+if TYPE_CHECKING:
+    from git import Repo
 
 # The user's settings still apply to fetching. These would change the files, or run programs.
 _OVERRIDES = (
@@ -57,10 +67,21 @@ class GitFailed(RelightError):
     pass
 
 
+def fixed_author(timestamp: int) -> dict[str, str]:
+    """The variables under which the same tree gives the same commit on every machine."""
+    identity = {"NAME": "relight", "EMAIL": "relight@example.invalid", "DATE": f"{timestamp} +0000"}
+    return {
+        f"GIT_{role}_{key}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for key, value in identity.items()
+    }
+
+
 def git_environment(**extra: str) -> dict[str, str]:
     inherited = {key: text for key, text in os.environ.items() if key not in _LEADING_ELSEWHERE}
     give_up_on_a_stall = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}
     fixed = {**_NEVER_ASK, "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1"}
+    fixed["GIT_NO_REPLACE_OBJECTS"] = "1"  # A replacement is for the user's git; see worktree.py.
     return {**give_up_on_a_stall, **inherited, **fixed, **extra}
 
 
@@ -121,10 +142,53 @@ class Repository:
         job.run([*GIT, *arguments], cwd=self.folder, env=self.env)
 
     def resolve(self, name: str) -> str | None:
+        """Return the hash that a ref or any other revision names, or None if there is none."""
+        from git.exc import GitError, ODBError
+
         try:
-            return self.git("rev-parse", "--verify", "--quiet", name).strip()
-        except GitFailed:
+            with self._reading() as repo:
+                return str(repo.odb.partial_to_complete_sha_hex(name).hex())
+        except (GitError, ODBError, BrokenPipeError):
             return None
+
+    def commit_time(self, commit: str) -> int:
+        with self._reading() as repo:
+            return int(repo.commit(commit).committed_date)
+
+    def read_file(self, commit: str, path: str) -> bytes | None:
+        if not (blob := self.resolve(f"{commit}:{path}")):
+            return None
+        with self._reading() as repo:
+            return bytes(repo.odb.stream(bytes.fromhex(blob)).read())
+
+    def submodules(self, commit: str) -> dict[str, tuple[str, str]]:
+        """Return the name and the remote's URL of each submodule in .gitmodules, by path."""
+        from git import GitConfigParser
+
+        text = io.BytesIO(self.read_file(commit, ".gitmodules") or b"")
+        text.name = ".gitmodules"
+        found = {}
+        with GitConfigParser(text, read_only=True, merge_includes=False) as declared:
+            for section in declared.sections():
+                values = {key.lower(): str(value) for key, value in declared.items(section)}
+                name = section.removeprefix("submodule").strip(' "')
+                found[values.get("path", "").rstrip("/")] = (name, values.get("url", ""))
+        return found
+
+    @contextmanager
+    def _reading(self) -> Iterator[Repo]:
+        from git import Repo  # Here, because it takes as long to import as doit.
+
+        with Repo(self.git_dir, expand_vars=False) as repo:
+            # GitPython passes on the user's environment, which may name another repository.
+            repo.git.update_environment(
+                GIT_DIR=str(self.git_dir),
+                GIT_COMMON_DIR=str(self.git_dir),
+                GIT_OBJECT_DIRECTORY=str(self.git_dir / "objects"),
+                GIT_WORK_TREE=str(self.folder),
+                GIT_NO_REPLACE_OBJECTS="1",
+            )
+            yield repo
 
     def has_whole(self, commit: str) -> bool:
         """A killed fetch can leave a commit without its files."""
@@ -138,6 +202,17 @@ class Repository:
     def gitlinks(self, tree: str) -> dict[str, str]:
         """The commit of each submodule, by path."""
         return {path: each[-40:] for path, each in self.entries(tree).items() if is_gitlink(each)}
+
+    def ignored(self, names: Collection[str], rules: Path | None = None) -> set[str]:
+        """Select the paths that git ignores. `rules` takes the place of the user's global list."""
+        own = ["-c", f"core.excludesFile={rules}"] if rules else []
+        answer = process.capture(
+            [*GIT, *own, "check-ignore", "--no-index", "-z", "--stdin"],
+            cwd=self.folder,
+            env={**self.env, "GIT_LITERAL_PATHSPECS": "0"},
+            stdin="".join(f"./{name}\0" for name in names),
+        )
+        return {name.removeprefix("./") for name in answer.stdout.split("\0") if name}
 
     def configure(self, settings: Mapping[str, str]) -> None:
         for key, value in settings.items():

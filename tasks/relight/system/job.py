@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -117,6 +119,14 @@ class Job:
                 hold=self.locks,
             )
         if check and code:
-            shown = " ".join(Path(str(word)).name for word in command[:3])
-            raise CommandFailed(f"`{redact(shown)}` exited with code {code}.", log=self.log_path)
+            raise CommandFailed(
+                f"`{_briefly(command)}` exited with code {code}.", log=self.log_path
+            )
         return code
+
+
+def _briefly(command: process.Command) -> str:
+    """Name a command by its first words, stopping at a script, JSON or URL."""
+    program, *rest = map(str, command[:3])
+    words = takewhile(re.compile(r"[\w./+ -]{1,200}").fullmatch, rest)
+    return redact(" ".join(Path(word).name for word in (program, *words)))

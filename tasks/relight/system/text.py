@@ -10,18 +10,39 @@ _USER_INFO = re.compile(
     # People leave '/', '@' and quotes in a password unescaped; `host:8080/` is no password.
     r"(?<=://)(?:[^/\s:\['\"]*:(?!\d*(?:[/,'\"]|$))(?:(?!://)\S)*@|[^/\s'\",]*@)"
 )
-_SECRET_PARAMETER = re.compile(
-    r"([?&|@][\w-]{0,40}(?:token|password|secret|signature|credential|key|sig|auth|header)=)[^\s&|,'\"]+",
-    re.IGNORECASE,
-)
+_QUERY = re.compile(r"""(://[^\s?'"]*\?)[^\s'"]*[^\s'".,:;)]""")
+_TOKEN_IN_PATH = re.compile(r"(://[^\s/]*/t/)[^\s/]+")  # As conda's private channels have it.
+# ccache takes a server's credentials after its URL.
+_CACHE_ATTRIBUTE = re.compile(r"""([|@](?:bearer-token|header)=)[^\s|,'"]+""")
 _CONTROL_CHARACTERS = re.compile("[\0-\b\v-\x1f\x7f-\x9f]")
+_SHORTEST_HIDDEN_ALONE = 6
+_hidden: dict[str, str] = {}
+
+
+def hide(before: str, secret: str) -> None:
+    """Have `redact` remove this value. A short one goes only where it follows `before`."""
+    if len(secret) >= _SHORTEST_HIDDEN_ALONE:
+        before = ""
+    elif not before or not secret:
+        return
+    _hidden[before + secret] = f"{before}***"
 
 
 def redact(text: str) -> str:
-    """`text` without the user, password and tokens of any URL in it."""
+    """Remove the hidden values, and the user, password and query of any URL."""
+    for secret in sorted(_hidden, key=len, reverse=True):
+        text = text.replace(secret, _hidden[secret])
+    return without_credentials(text)
+
+
+def without_credentials(text: str) -> str:
+    """Remove the user, password and query of any URL. Any part of a query may be a secret."""
     if "://" not in text:
         return text
-    return _USER_INFO.sub("", _SECRET_PARAMETER.sub(r"\1***", text))
+    text = _USER_INFO.sub("", text)
+    for pattern in (_QUERY, _TOKEN_IN_PATH, _CACHE_ATTRIBUTE):
+        text = pattern.sub(r"\1***", text)
+    return text
 
 
 def printable(text: str) -> str:

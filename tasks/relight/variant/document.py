@@ -98,6 +98,8 @@ class Document:
         fix = _FIXES.get(details["type"], details["msg"].removeprefix("Value error, "))
         fix = fix.replace("Input should be", "Give").removesuffix(".")
         given = "empty" if details["input"] is None else redact(repr(details["input"]))
+        if "flags" in key and "[key]" not in details["loc"] and details["input"] is not None:
+            given = "this value"  # It could be a secret.
         return self.error(key, f"{dotted(key)} cannot be {given:.80}.", f"{fix}.")
 
 
@@ -222,7 +224,7 @@ class _Converter:
             if node.flow_style and value.value == "" and value.tag.endswith(":null"):
                 raise self.document.error(
                     child,
-                    f"{redact(name):.80} has no value.",
+                    f"{redact(name).partition('=')[0]:.80} has no value.",
                     "Write `key: value`, with the space, and quote a value that holds a comma.",
                 )
             lines[name] = name_node.start_mark.line + 1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from json import detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,12 @@ import yaml
 
 from relight.system.errors import UsageError
 from relight.variant.schema import COMPANIONS
+from relight.variant.syntax import decode
 
 
 def with_patches(path: Path, project: str, patches: Sequence[str]) -> str:
     """The file's text, with the last of `patches` added. It has or inherits the others."""
-    data = path.read_bytes()
-    text = data.decode(detect_encoding(data))
+    text = decode(path.read_bytes())
     wanted = yaml.load(text, yaml.BaseLoader)
     keys = _keys_of_list(wanted, project)
     try:

@@ -48,7 +48,8 @@ def is_local(url: str) -> bool:
 
 def _in_folder(folder: Path, url: str) -> str:
     """Look for `host/owner/name`, then `owner/name`, then `name`, each with and without .git."""
-    match = _HOST_AND_PATH.fullmatch(url.rstrip("/").removesuffix(".git"))
+    address = url if is_local(url) else url.partition("?")[0]
+    match = _HOST_AND_PATH.fullmatch(address.rstrip("/").removesuffix(".git"))
     parts = [part for part in "/".join(match.groups()).split("/") if part] if match else [url]
     parts = [part for part in parts if part != ".."]
     candidates = [

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from json import detect_encoding
 from pathlib import Path
 
+import webencodings
 import yaml
 
 from relight.system.errors import UsageError
@@ -39,6 +39,11 @@ def parse(path: Path) -> yaml.MappingNode:
     return roots[0]
 
 
+def decode(data: bytes) -> str:
+    """UTF-8, or UTF-16 after a byte order mark: the encodings that PyYAML reads."""
+    return str(webencodings.decode(data, "utf-8", "strict")[0])
+
+
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as stream:
@@ -50,14 +55,15 @@ def _read_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is larger than 1 MiB.", fix="Check that it is the right file.")
     try:
-        text = data.decode(detect_encoding(data)).removesuffix("\x1a")  # DOS's end-of-file mark.
+        text = decode(data).removesuffix("\x1a")  # DOS's end-of-file mark.
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: not UTF-8 text.", fix="Save the file as UTF-8.") from None
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if found := _CONTROL.search(text):
         line = text.count("\n", 0, found.start()) + 1
-        raise UsageError(f"{path}:{line}: a control character, {found[0]!r}.", fix="Remove it.")
+        fix = "Save the file as UTF-8." if found[0] == "\0" else "Remove it."
+        raise UsageError(f"{path}:{line}: a control character, {found[0]!r}.", fix=fix)
     return text
 
 

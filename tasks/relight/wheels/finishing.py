@@ -19,6 +19,7 @@ from relight.wheels.audit.leaks import hide_leaks
 from relight.wheels.audit.load_check import check_loading
 from relight.wheels.binary.gpu_code import gpu_code, missing_kernels, shortfalls
 from relight.wheels.binary.platform_tag import MANYLINUX_FLAG
+from relight.wheels.provenance.privacy import mask_secrets
 from relight.wheels.provenance.sbom import SBOM, licences, make_sbom, system_packages
 from relight.wheels.repair.bundling import bundle, libraries_of, ship_headers, vendor_libraries
 from relight.wheels.repair.relinking import sign
@@ -32,8 +33,8 @@ from relight.workspace.environment import build_environment
 _NUMPY_1 = b"Requires-Dist: numpy<2"
 
 
-def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> Path:
-    """Return the finished wheel, which is in the scratch folder. `raw_wheel` stays as it is."""
+def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> tuple[Path, list[Path]]:
+    """Return the finished wheel, in the scratch folder, and the libraries bundled in it."""
     refuse_unknown_features(build.variant)
     layout = build.layout
     from_torch = [] if project == "torch" else libraries_of(_torch_wheel(build))
@@ -76,7 +77,7 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> Path:
     finished = layout.scratch / "finished" / tree.file_name
     tree.pack(finished, timestamp, on_file=job.stop_if_due)
     files.remove(tree.folder)
-    return finished
+    return finished, list(bundled.values())
 
 
 def _torch_wheel(build: Build) -> Path:
@@ -146,6 +147,7 @@ def _hide_leaks(
         toolchain=[*search.vendor_roots, *([Path(compiler)] if compiler else [])],
         warn=job.warn,
     )
+    changed += mask_secrets(tree, build.flags(project))
     for path in (tree.folder / name for name in changed):
         if tree.target.system == "macos" and tree.target.read(path):
             sign(path, job)

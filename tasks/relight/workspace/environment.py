@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from relight.system import files
-from relight.system.text import redact
 from relight.variant.settings import Settings
 from relight.workspace.build import Build
 from relight.workspace.facts import UNKNOWN_VERSION
@@ -30,13 +28,6 @@ def fetch_environment(settings: Settings) -> dict[str, str]:
 def flag_inputs(build: Build, project: str) -> Inputs:
     """The part of a project's environment that is stamped. The rest follows from the folder."""
     return {**_version_flags(build, project), **build.flags(project)}
-
-
-def shown_flags(flags: Inputs) -> Inputs:
-    """For a stamp, which must not hold a password from a URL."""
-    return {
-        name: text if redact(text) == text else files.digest(text) for name, text in flags.items()
-    }
 
 
 def tool_environment(build: Build) -> dict[str, str]:

@@ -18,7 +18,7 @@ class HostFacts:
     """The banners of CC and CXX."""
     platform_tag: str = ""
     tools: str = ""
-    """A digest of nvcc and of compilers that are scripts; empty when there are none."""
+    """A digest of the content of the compilers, nvcc included."""
     recipes: list[str] = field(default_factory=list)
     """The toolchain's recipes that preflight chose, besides those that the variant lists."""
     fetched: str = ""

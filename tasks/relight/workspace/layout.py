@@ -21,12 +21,16 @@ class Layout:
         """Those too that the variant no longer lists."""
         return sorted(path.name for path in self.root.glob("src/*") if path.is_dir())
 
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
     def log(self, stage: str) -> Path:
-        return self.root / "logs" / f"{stage}.log"
+        return self.logs / f"{stage}.log"
 
     @property
     def made_by_relight(self) -> list[Path]:
-        """Besides the sources and the wheels, among which the user's own files may lie."""
+        """All but the sources, logs and wheels, among which the user's own files may lie."""
         folders = (self.env, self.wheelhouse, self.prefix, self.tools, self.staged, self.scratch)
         records = (self.manifest, self.verify_json, self.report, self.root / "bench.json")
         return [
@@ -34,7 +38,6 @@ class Layout:
             *records,
             self.toolchain,
             self.not_run,
-            self.root / "logs",
             self.stamps,
             self.state.folder,
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,8 @@ class Stamp:
     run: str
     """Differs each time that the stage runs."""
     seconds: float
+    read: dict[str, str] = field(default_factory=dict)
+    """The digest of each outside file that the stage read, by path."""
 
 
 class Stamps:
@@ -57,12 +59,16 @@ class Stamps:
         outputs: Iterable[Path],
         facts: dict[str, Any],
         seconds: float,
+        read: Mapping[str, str] = {},
     ) -> None:
         described = {
             str(path.relative_to(self._layout.root)): {**_stat(path), "sha256": files.sha256(path)}
             for path in outputs
         }
-        self.store(stage, Stamp(inputs, described, facts, os.urandom(8).hex(), round(seconds, 2)))
+        self.store(
+            stage,
+            Stamp(inputs, described, facts, os.urandom(8).hex(), round(seconds, 2), dict(read)),
+        )
 
     def store(self, stage: str, stamp: Stamp) -> None:
         fields = asdict(stamp)

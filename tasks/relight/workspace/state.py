@@ -65,12 +65,23 @@ class NamedGpu:
 
 
 @dataclass(frozen=True)
-class CompilerBanners:
-    """The compilers' answers to --version, cached for as long as `signature` holds."""
+class AskedCompilers:
+    """What each compiler said of itself, cached for as long as `signature` holds."""
 
     signature: str
-    banner: str
-    digest: str
+    versions: dict[str, str]
+    """The answer to --version, by flag: CC, CXX or CUDACXX."""
+    programs: dict[str, list[str]]
+    """The files that make up each, such as cc1plus and the assembler."""
+
+
+@dataclass(frozen=True)
+class FilesRead:
+    """The digest of each outside file that a project's objects and links were made from."""
+
+    checked_at: int
+    files: dict[str, str]
+    linker: list[str]
 
 
 @dataclass(frozen=True)
@@ -163,6 +174,8 @@ class LastBuild:
     """Each file's "mode hash" (empty if it is in doubt) and its signature."""
     generated: dict[str, str] = field(default_factory=dict)
     """The "mode hash" of each file that a build ever made; empty for one that it has removed."""
+    unproven: list[str] = field(default_factory=list)
+    """Generated files that the user could have added, during a compile or after a kill."""
 
 
 @dataclass(frozen=True)
@@ -210,8 +223,12 @@ class State:
         return self._stored("gpu", NamedGpu)
 
     @property
-    def compilers(self) -> Stored[CompilerBanners]:
-        return self._stored("compilers", CompilerBanners)
+    def compilers(self) -> Stored[AskedCompilers]:
+        return self._stored("compilers", AskedCompilers)
+
+    @property
+    def outside_hashes(self) -> Stored[FileTable]:
+        return self._stored("outside-hashes", FileTable)
 
     @property
     def toolchain(self) -> Stored[InstalledToolchain]:
@@ -256,6 +273,9 @@ class State:
 
     def hashes(self, project: str) -> Stored[FileTable]:
         return self._stored(f"{project}-hashes", FileTable)
+
+    def files_read(self, project: str) -> Stored[FilesRead]:
+        return self._stored(f"{project}-read", FilesRead)
 
     def last_scan(self, project: str) -> Stored[LastScan]:
         """Removed whenever relight changes the source."""

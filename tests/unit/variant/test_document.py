@@ -11,7 +11,6 @@ SAVED = {
     "bom": VARIANT.encode("utf-8-sig"),
     "utf-16": VARIANT.encode("utf-16"),
     "utf-16 big-endian": codecs.BOM_UTF16_BE + VARIANT.encode("utf-16-be"),
-    "utf-16 without a mark": VARIANT.encode("utf-16-le"),
     "notepad": VARIANT.replace("\n", "\r\n").encode("utf-16"),
     "crlf": VARIANT.replace("\n", "\r\n"),
     "cr": VARIANT.replace("\n", "\r"),
@@ -105,6 +104,7 @@ def test_a_file_that_is_no_mapping(content, refusal):
 
 def test_another_encoding_is_refused_and_not_misread(refusal):
     assert "mine.yaml:4: not UTF-8" in refusal(f"{TORCH}description: Café\n".encode("cp1252"))
+    assert "Save the file as UTF-8" in refusal(TORCH.encode("utf-16-le"))
 
 
 def doubling_aliases(levels):

@@ -10,7 +10,7 @@ from typing import Literal
 from relight.inputs.downloads import Archive, download, unpack
 from relight.system import files, locking
 from relight.system.errors import UsageError, did_you_mean
-from relight.system.git import Repository
+from relight.system.git import Repository, fixed_author
 from relight.system.job import Job, Progress
 from relight.system.paths import user_cache
 from relight.variant.recipes import load_recipe, recipe_chain
@@ -130,17 +130,7 @@ def commit_folder(
     tree: Path, job: Job, name: str, tag: str, timestamp: int, links: Mapping[str, str]
 ) -> Path:
     """Make a bare repository of one commit, the same on every machine."""
-    identity = {
-        "NAME": "relight",
-        "EMAIL": "relight@example.invalid",
-        "DATE": f"{timestamp} +0000",
-    }
-    variables = {
-        f"GIT_{role}_{key}": value
-        for role in ("AUTHOR", "COMMITTER")
-        for key, value in identity.items()
-    }
-    repository = Repository(tree, None, **variables)
+    repository = Repository(tree, None, **fixed_author(timestamp))
     repository.open_or_create()
     # One pack, written straight away, in place of a loose object for each file.
     fast = ("-c", "core.compression=1", "-c", "core.bigFileThreshold=1")

@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from relight.system import process
-from relight.system.git import GIT, Repository, entry_of, is_gitlink
+from relight.system import files
+from relight.system.git import Repository, entry_of, is_gitlink
 from relight.system.paths import CONFIG
 from relight.workspace.build import Build
 from relight.workspace.stamps import Inputs
@@ -31,7 +31,6 @@ _ONLY_FOR_TESTS = (
 _ONLY_COMPILED = re.compile(
     r".*\.(c|cc|cpp|cu|cuh|h|hpp|m|mm)|(?!setup\.py|tools/|torchgen/|cmake/).*\.py"
 )
-_TICK_NS, _COARSE_TICK_NS = 20 * 10**6, 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -150,7 +149,7 @@ def scan(build: Build, project: str) -> Scan:
     # A folder's ctime moves when a file in it comes or goes.
     watched = {n: statuses[n] for n in found if counts(n)}
     watched |= {n: status for n, status in folders.items() if counts(f"{n}/")}
-    if not edits.lost and not any(_is_recent(each, started) for each in watched.values()):
+    if not edits.lost and not any(files.is_recent(each, started) for each in watched.values()):
         record = LastScan("\0".join(watched), _fingerprint(watched.values()), asdict(edits))
         layout.state.last_scan(project).write(record)
     else:
@@ -174,10 +173,6 @@ def is_build_recorded(build: Build, project: str) -> bool:
     """Whether `last_build` is current: nothing has built since, not even ninja run by hand."""
     recorded = build.layout.state.last_build_finished(project).read()
     return recorded == _ninja_log_time(build, project)
-
-
-def signature(status: os.stat_result) -> list[int]:
-    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
 
 
 def _recall(build: Build, project: str) -> Edits | None:
@@ -220,30 +215,19 @@ def _hashed(
     found = {}
     for name, status in statuses.items():
         entry, *before = known.get(name, [""])
-        now = signature(status)
+        now = files.signature(status)
         found[name] = SourceFile(entry if before == now else entry_of(source / name), now)
-    stable = (name for name in found if not _is_recent(statuses[name], started))
+    stable = (name for name in found if not files.is_recent(statuses[name], started))
     rows = {name: [found[name].entry, *found[name].signature] for name in stable}
     if rows != known:
         cache.write(FileTable(rows))
     return found
 
 
-def _is_recent(status: os.stat_result, now: int) -> bool:
-    """Within the same tick of the file system's clock, a second write would leave no sign."""
-    return status.st_ctime_ns > now - (_TICK_NS if status.st_ctime_ns % 10**9 else _COARSE_TICK_NS)
-
-
 def _look_generated(source: Path, names: Collection[str]) -> set[str]:
     if not names:
         return set()
-    env = {**Repository(source).env, "GIT_LITERAL_PATHSPECS": "0"}
-    command = [*GIT, "-c", f"core.excludesFile={CONFIG / 'generated.gitignore'}", "check-ignore"]
-    listing = "".join(f"./{name}\0" for name in names)
-    answer = process.capture(
-        [*command, "--no-index", "-z", "--stdin"], cwd=source, env=env, stdin=listing
-    )
-    ignored = {name.removeprefix("./") for name in answer.stdout.split("\0")}
+    ignored = Repository(source).ignored(names, CONFIG / "generated.gitignore")
     return {name for name in names if name in ignored or os.path.exists(f"{source}/{name}.in")}
 
 

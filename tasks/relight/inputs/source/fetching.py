@@ -77,7 +77,9 @@ class Remote:
             final = is_local(self.url) or any(phrase in said.lower() for phrase in _FINAL_ANSWERS)
             # git's reason comes first, and the same general advice after it.
             reason = said[max(0, said.find("fatal:")) :].partition("\nfatal: Could not read")[0]
-            raise Unreachable(self.url, "\n".join(reason.splitlines()[:4]), final=final)
+            raise Unreachable(
+                self.url, "\n".join(reason.splitlines()[:4]), final=final, is_repository=True
+            )
 
         return with_retries(self.job, attempt) if self._retry else attempt()
 
@@ -134,6 +136,7 @@ class Fetcher:
             deepen = ["--unshallow"] if (repository.git_dir / "shallow").exists() else []
             everything = [f"+refs/{kind}/*:refs/upstream/{kind}/*" for kind in ("heads", "tags")]
             remote.ask(*fetch, *deepen, "--", remote.url, *everything, into=repository)
+        files.remove(repository.git_dir / "FETCH_HEAD")  # It holds the URL, with any query.
         if not repository.has_whole(commit):
             raise RelightError(
                 f"{remote.url} does not have the commit {commit}.",

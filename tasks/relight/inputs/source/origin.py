@@ -15,7 +15,7 @@ from relight.system import files, locking
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.system.paths import user_cache
-from relight.system.text import redact
+from relight.system.text import without_credentials
 from relight.variant.mirror import Mirror
 from relight.variant.schema import Project
 from relight.variant.settings import Settings
@@ -51,12 +51,12 @@ class Origin:
         """The same on every machine, and without credentials."""
         if self.assembled_in and url.startswith(self.assembled_in):
             return SCHEME + url.removeprefix(self.assembled_in).removesuffix(".git")
-        return redact(url)
+        return without_credentials(url)
 
 
 def sdist_digest(project: Project) -> str:
     sdist = str(project.sdist)
-    content = files.sha256(Path(sdist)) if sdist.startswith("/") else redact(sdist)
+    content = files.sha256(Path(sdist)) if sdist.startswith("/") else without_credentials(sdist)
     return files.digest([content, project.sha256])
 
 

@@ -8,16 +8,19 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from json import detect_encoding
 from pathlib import Path
 
-from relight.inputs.source.edits import edits_of
+import webencodings
+
 from relight.inputs.source.worktree import Worktree, by_worktree
 from relight.system import files, process
 from relight.system.errors import RelightError, UsageError
 from relight.system.git import GIT, Repository, git_environment
+from relight.variant.schema import Project
 from relight.workspace.build import Build
+from relight.workspace.state import Edits
 
+SKIP, PLACEHOLDER = "skip", "Makefile"
 APPLIED = "applied"
 UNDONE = "undone by your edits"
 ALREADY_THERE = "already in the source"
@@ -34,7 +37,7 @@ def apply_series(patches: Sequence[Path], folder: Path) -> list[dict[str, str]]:
 
 
 def patched_trees(
-    patches: Sequence[Path], commits: Mapping[Worktree, str], scratch: Path
+    project: Project, commits: Mapping[Worktree, str], scratch: Path
 ) -> tuple[dict[Worktree, str], list[dict[str, str]]]:
     """What each repository's tree is once patched.
 
@@ -42,7 +45,10 @@ def patched_trees(
     has changed nothing in the source folder.
     """
     copy = files.empty_folder(scratch / "copy")
-    touched = by_worktree(commits, {n for patch in patches for n in _named_files(patch, copy)})
+    patches = project.patches
+    placeholders = _placeholders(project, commits)
+    named = {name for patch in patches for name in _named_files(patch, copy)}
+    touched = by_worktree(commits, named | placeholders)
 
     copies = {}
     for number, (tree, names) in enumerate(touched.items()):
@@ -53,18 +59,41 @@ def patched_trees(
         copies[tree].git("checkout-index", "--", *copies[tree].names("ls-files", "--", *names))
 
     report = apply_series(patches, copy)
+    for name in placeholders:
+        files.write(copy / name, "# The variant skips this submodule.\n")
     trees = {tree: tree.git("rev-parse", f"{commits[tree]}^{{tree}}").strip() for tree in commits}
     for tree, names in touched.items():
         copies[tree].folder.mkdir(parents=True, exist_ok=True)  # git apply removes empty folders.
-        copies[tree].git("update-index", "--add", "--remove", "--", *names)
+        copies[tree].git("update-index", "--add", "--remove", "--replace", "--", *names)
         trees[tree] = copies[tree].git("write-tree").strip()
     return trees, report
 
 
-def undone_in(build: Build, project: str) -> list[str]:
-    """The patches that are no longer in the files, as after `git stash` or `git reset --hard`."""
+def _placeholders(project: Project, commits: Mapping[Worktree, str]) -> set[str]:
+    """A file for each skipped submodule, since upstream refuses to build if one is empty."""
+    skipped = (path for path, url in project.submodules.items() if url == SKIP)
+    return {
+        f"{tree.prefix}{path}/{PLACEHOLDER}"
+        for tree, paths in by_worktree(commits, skipped).items()
+        for path in tree.gitlinks(commits[tree]).keys() & paths
+    }
+
+
+def reapply_undone(build: Build, project: str, edits: Edits, *, dry_run: bool = False) -> list[str]:
+    """Apply again each patch that is wholly gone from the files, and return their names."""
+    undone, source = undone_in(build, project, edits), build.layout.source(project)
+    reapplied = []
+    for patch in (each for each in build.variant.projects[project].patches if each.name in undone):
+        options = ["--check"] * dry_run
+        if any(_git_apply(patch, source, level, *options).ok for level in _STRIP_LEVELS):
+            reapplied.append(patch.name)
+    return reapplied
+
+
+def undone_in(build: Build, project: str, edits: Edits) -> list[str]:
+    """Name the patches that the user's edits have removed or changed."""
     patches, source = build.variant.projects[project].patches, build.layout.source(project)
-    edited = edits_of(build, project).files
+    edited = edits.files
     if not edited or not any(
         os.fsencode(name) in text for text in map(read_patch, patches) for name in edited
     ):
@@ -151,7 +180,8 @@ def read_patch(path: Path) -> bytes:
         raise UsageError(f"{path} is larger than 32 MiB.", fix="Check that it is a patch.")
     data = path.read_bytes()
     # Any other bytes stay as they are: the patched file may be in any encoding.
-    data = data.decode(detect_encoding(data), "surrogateescape").encode("utf-8", "surrogateescape")
+    text: str = webencodings.decode(data, "utf-8", "surrogateescape")[0]
+    data = text.encode("utf-8", "surrogateescape")
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     # CRLF on a hunk's own header comes from the editor. Elsewhere it may be the patched file's.

@@ -11,14 +11,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
 from relight.inputs.source.fetching import Fetcher
+from relight.inputs.source.patches import PLACEHOLDER, SKIP
 from relight.inputs.source.worktree import Worktree
 from relight.system.errors import RelightError
-from relight.system.git import GitFailed
 from relight.system.job import Job, Progress
-from relight.system.text import redact
+from relight.system.text import without_credentials
 from relight.variant.settings import Settings
 
-SKIP = "skip"
 _AT_ONCE = 8
 
 
@@ -71,7 +70,7 @@ def resolve_url(parent: str, url: str) -> str:
 
 
 def _children(parent: Submodule, overrides: Mapping[str, str], job: Job) -> list[Submodule]:
-    declared = _declared(parent)
+    declared = parent.tree.submodules(parent.commit)
     children = []
     for path, commit in parent.tree.gitlinks(parent.commit).items():
         tree = parent.tree.submodule(path)
@@ -80,26 +79,14 @@ def _children(parent: Submodule, overrides: Mapping[str, str], job: Job) -> list
         if url == SKIP:
             tree.retire(job)
             continue
+        if parent.tree.has(f"{path}/{PLACEHOLDER}"):  # It was skipped until now.
+            parent.tree.remove_patches(job)
         if not url or url.startswith("-") or tree.folder.is_symlink():
             raise RelightError(
                 f"The submodule {tree.project}/{tree.prefix} has no usable URL or folder.",
                 fix=f"Give its URL, or `{SKIP}`, under `submodules:` in the variant.",
             )
         # Registered, so that the user's own `git status` and `git submodule` work in the tree.
-        parent.tree.configure({f"submodule.{name}.url": redact(url)})
+        parent.tree.configure({f"submodule.{name}.url": without_credentials(url)})
         children.append(Submodule(tree, url, commit))
     return children
-
-
-def _declared(parent: Submodule) -> dict[str, tuple[str, str]]:
-    """The name and URL in .gitmodules, by path."""
-    try:
-        rows = parent.tree.names("config", "--blob", f"{parent.commit}:.gitmodules", "--list")
-    except GitFailed:
-        return {}
-    values = dict(row.partition("\n")[::2] for row in rows)
-    names = [key[len("submodule.") : -len(".path")] for key in values if key.endswith(".path")]
-    return {
-        values[f"submodule.{name}.path"]: (name, values.get(f"submodule.{name}.url", ""))
-        for name in names
-    }

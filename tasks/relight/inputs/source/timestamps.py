@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from relight.inputs.source import edits
 from relight.inputs.source.edits import Scan
@@ -25,29 +26,32 @@ _BINARY_SUFFIXES = (".a", ".so", ".dylib")
 
 
 class SourceChanged(RelightError):
-    """What was built is of no one tree, so the stage and those before it must be judged again."""
+    """An input changed under a running stage, so that stage and earlier ones are judged again."""
 
-    def __init__(self, project: str, names: set[str]) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(
-            f"src/{project}/{min(names)} changed during the build.",
+            f"{name} changed during the build.",
             fix="Run the same command again, and leave the source alone until it ends.",
         )
 
 
 @contextmanager
-def building(build: Build, project: str, job: Job) -> Iterator[None]:
-    """Around every program that reads a project's source."""
+def building(build: Build, project: str, job: Job, *, is_long: bool = False) -> Iterator[None]:
+    """Wrap every program that reads a project's source.
+
+    While a step that `is_long` runs, the user may well add files of their own.
+    """
     expected = edits.edits_of(build, project)
-    with changing_generated_files(build, project, job) as before:
+    with changing_generated_files(build, project, job, is_long=is_long) as before:
         if before.edits.files != expected.files:
             differing = before.edits.files.items() ^ expected.files.items()
-            raise SourceChanged(project, {name for name, _ in differing})
+            raise SourceChanged(f"src/{project}/{min(differing)[0]}")
         yield
     after = edits.last_build(build, project).sources
     counts = edits.can_reach_a_wheel(build, project).match
     was = {name: file.entry for name, file in before.sources.items()}
     # A file that was edited and put back may have been compiled in between. The second time, it
-    # is taken to be the build's own habit.
+    # is taken to be the build's own doing.
     doubted = {name for name, (entry, _) in after.items() if not entry}
     forgiven = build.cache.rewritten.setdefault(project, set())
     changed = {name for name in doubted | (was.keys() - after.keys()) if counts(name)}
@@ -57,22 +61,27 @@ def building(build: Build, project: str, job: Job) -> Iterator[None]:
         changed -= same & forgiven
         forgiven |= same
     if changed:
-        raise SourceChanged(project, changed)
+        raise SourceChanged(f"src/{project}/{min(changed)}")
 
 
 @contextmanager
-def changing_generated_files(build: Build, project: str, job: Job) -> Iterator[Scan]:
+def changing_generated_files(
+    build: Build, project: str, job: Job, *, is_long: bool = False
+) -> Iterator[Scan]:
     """What happens to them within the block is the build's doing, and not the user's."""
     record_build(build, project)
     before = _date_sources(build, project, job)
     try:
         yield before
     finally:
-        record_build(build, project)
+        record_build(build, project, is_witnessed=not is_long)
 
 
-def record_build(build: Build, project: str) -> None:
-    """Record what a build made, and what changed under it. After a kill, the next run does it."""
+def record_build(build: Build, project: str, *, is_witnessed: bool = False) -> None:
+    """Record what a build made, and what changed under it. After a kill, the next run does it.
+
+    Unless the step `is_witnessed`, its new files count as unproven: they could be the user's.
+    """
     built = edits.last_build(build, project)
     is_recorded = built.sources and edits.is_build_recorded(build, project)
     if is_recorded or not (build.layout.source(project) / ".git").is_dir():
@@ -91,8 +100,20 @@ def record_build(build: Build, project: str) -> None:
                 doubted = not is_a_copy and name not in _REWRITTEN_BY_SETUP
                 sources[name] = ("", now) if doubted else built.sources[name]
     generated = {name: file.entry for name, file in found.generated.items()}
+    unproven = generated.keys() & built.unproven
+    unproven |= set() if is_witnessed else generated.keys() - built.generated.keys()
     generated = dict.fromkeys(built.generated, "") | generated
-    edits.write_last_build(build, project, LastBuild(sources, generated), finished=True)
+    edits.write_last_build(
+        build, project, LastBuild(sources, generated, sorted(unproven)), finished=True
+    )
+
+
+def mark_as_generated(build: Build, project: str, paths: Iterable[Path]) -> None:
+    """Record that the build tool's own logs name these files as its outputs."""
+    built, top = edits.last_build(build, project), f"{build.layout.source(project)}/"
+    unproven = sorted(set(built.unproven) - {str(path).removeprefix(top) for path in paths})
+    if unproven != built.unproven:
+        build.layout.state.last_build(project).write(replace(built, unproven=unproven))
 
 
 def _date_sources(build: Build, project: str, job: Job) -> Scan:
@@ -113,7 +134,7 @@ def _date_sources(build: Build, project: str, job: Job) -> Scan:
         signature, mtime = file.signature, then[0] if is_same else now
         if signature[0] != mtime:
             os.utime(source / name, ns=(mtime, mtime), follow_symlinks=False)
-            signature = edits.signature(os.lstat(source / name))
+            signature = files.signature(os.lstat(source / name))
         sources[name] = (file.entry, signature)
     edits.write_last_build(build, project, replace(built, sources=sources), finished=False)
     return found

@@ -11,8 +11,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from relight.system import files
-from relight.system.git import Repository, entry_of, is_gitlink
+from relight.system.git import Repository, entry_of, fixed_author, is_gitlink
 from relight.system.job import Job
+from relight.system.text import some_of
 from relight.workspace.layout import Layout
 
 _WRITTEN = "refs/relight/written"
@@ -52,7 +53,7 @@ class Worktree(Repository):
         before = self.resolve(_UPSTREAM)
         if before == commit and self._written() != _EMPTY_TREE:
             return
-        self._mend_index()
+        self._repair_index()
         if self.succeeds("diff", *_DIFF, "--quiet", "--diff-filter=MT", self._written()):
             self.move_to(job, commit)
         head = self.resolve("HEAD")
@@ -61,6 +62,32 @@ class Worktree(Repository):
             job.warn(f"Your commits in {self._place} are on the branch {branch}.")
         self.git("update-ref", "--no-deref", "HEAD", commit)
         self.git("update-ref", _UPSTREAM, commit)
+        self.commit_patches()
+
+    def commit_patches(self) -> None:
+        """Make the user's git see what relight wrote as upstream's commit.
+
+        `git status` then shows only their own edits, and `git stash` or `git reset --hard` keeps
+        the patches. It is a replacement and not a new commit, because torch records HEAD's hash
+        in the wheel, and a parent repository records that of each submodule.
+        """
+        upstream, written = self.resolve(_UPSTREAM), self._written()
+        if not upstream:
+            return
+        ref = f"refs/replace/{upstream}"
+        if self.resolve(f"{written}^{{tree}}") in (
+            _EMPTY_TREE,
+            self.resolve(f"{upstream}^{{tree}}"),
+        ):
+            self.git("update-ref", "-d", ref)
+            return
+        parents = self.git("rev-parse", f"{upstream}^@").split()
+        author = Repository(self.folder, None, **fixed_author(self.commit_time(upstream)))
+        message = f"Upstream's {upstream[:12]}, with the variant's patches"
+        links = [word for parent in parents for word in ("-p", parent)]
+        commit = author.git("commit-tree", *links, "-m", message, f"{written}^{{tree}}").strip()
+        self.git("update-ref", ref, commit)
+        self.configure({"core.useReplaceRefs": "true"})
 
     def take_head_as_upstream(self) -> None:
         """Record HEAD as the commit that relight checked out, unless one is recorded."""
@@ -87,7 +114,7 @@ class Worktree(Repository):
             if not is_gitlink(entry) and not os.path.lexists(self.folder / name)
         }
         if gone:
-            self._mend_index()
+            self._repair_index()
         return sorted(gone.intersection(self.names("ls-files"))) if gone else []
 
     def restore_lost_files(self, job: Job) -> None:
@@ -111,7 +138,7 @@ class Worktree(Repository):
     def has_users_history(self, job: Job) -> bool:
         """Says so if it has, as the repository will then stay."""
         # What relight fetched is under its own refs, or is cut off from its parents.
-        ours = ("--not", "--glob=refs/relight", "--glob=refs/upstream")
+        ours = ("--not", "--glob=refs/relight", "--glob=refs/upstream", "--glob=refs/replace")
         commits = ("rev-list", "-1", "--min-parents=1", "--all", "--reflog", *ours)
         found = any((self.git_dir / others).exists() for others in ("modules", "worktrees"))
         found = found or bool(self.git("for-each-ref", *_USERS_REFS) or self.git(*commits))
@@ -129,9 +156,10 @@ class Worktree(Repository):
 
     def accept_edits(self, names: Collection[str]) -> None:
         """These files as they are now are no longer edits: a patch has taken them over."""
-        self._mend_index()
+        self._repair_index()
         _set_entries(self, {name: entry_of(self.folder / name) for name in names})
         self.git("update-ref", _WRITTEN, self._tree_with(names))
+        self.commit_patches()
         self.layout.state.last_scan(self.project).remove()
 
     def save_edits(self, job: Job, names: Collection[str]) -> None:
@@ -140,7 +168,9 @@ class Worktree(Repository):
             earlier = self.layout.saved_edits.glob(f"*{ending}")
             saved = next(earlier, _saved_name(self.layout, self._place, ending))
             files.write(saved, patch)
-            job.warn(f"Your edits in {self._place} ({_listed(names)}) are saved in {saved}")
+            job.warn(
+                f"Your edits in {self._place} ({some_of(sorted(names), 1)}) are saved in {saved}"
+            )
 
     @property
     def _place(self) -> str:
@@ -171,15 +201,18 @@ class Worktree(Repository):
         strangers = {*conflicts, *self._in_the_way(plain)} - set(old)
         set_aside(self.layout, self.project, [self.prefix + name for name in strangers], job)
         self.layout.state.last_scan(self.project).remove()
-        self._mend_index()
+        self._repair_index()
         self.git("update-ref", _WRITING, tree)
         self._write(job, plain)
         for name, (text, executable) in merged.items():
-            files.write(self.folder / name, text, executable=executable)
+            files.write(self.folder / name, text)
+            _set_executable(self.folder / name, executable)
         if changes:
             _set_entries(self, changes)
             self.succeeds("update-index", "-q", "--ignore-submodules", "--refresh")
         self.git("update-ref", _WRITTEN, tree)
+        if changes or resumed:
+            self.commit_patches()
         self.git("update-ref", "-d", _WRITING)
 
     def _write(self, job: Job, entries: Mapping[str, str]) -> None:
@@ -233,7 +266,7 @@ class Worktree(Repository):
             scratch.git(*update, stdin="".join(f"{name}\0" for name in names))
             return scratch.git("write-tree").strip()
 
-    def _mend_index(self) -> None:
+    def _repair_index(self) -> None:
         index = self.git_dir / "index"
         if not index.exists() or not self.succeeds("ls-files", "--unmerged"):
             index.unlink(missing_ok=True)
@@ -266,14 +299,15 @@ def by_worktree(trees: Iterable[Worktree], names: Iterable[str]) -> dict[Worktre
     return owned
 
 
-def set_aside(layout: Layout, project: str, names: Collection[str], job: Job) -> None:
+def set_aside(layout: Layout, project: str, names: Collection[str], job: Job | None = None) -> None:
     """Move files that git does not know to saved-edits/."""
     folder = _saved_name(layout, f"{project}/", f"-{os.urandom(2).hex()}-untracked")
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(layout.source(project) / name, folder / name)
-    if names:
-        job.warn(f"Your files in {project}/ ({_listed(names)}) are saved in {folder}")
+    if names and job:
+        listed = some_of(sorted(names), 1)
+        job.warn(f"Files in {project}/ that may be yours ({listed}) are saved in {folder}")
 
 
 def _set_entries(repository: Repository, entries: Mapping[str, str]) -> None:
@@ -282,9 +316,12 @@ def _set_entries(repository: Repository, entries: Mapping[str, str]) -> None:
     repository.git("update-index", "-z", "--index-info", stdin=listing)
 
 
+def _set_executable(path: Path, executable: bool) -> None:
+    """Change only what git records of a mode."""
+    mode = path.stat().st_mode & 0o777
+    if executable != bool(mode & 0o100):
+        path.chmod(mode | (mode & 0o444) >> 2 if executable else mode & 0o666)
+
+
 def _saved_name(layout: Layout, place: str, ending: str) -> Path:
     return layout.saved_edits / f"{place.replace('/', '-')}{time.strftime('%Y%m%d-%H%M%S')}{ending}"
-
-
-def _listed(names: Collection[str]) -> str:
-    return min(names) + (f" and {len(names) - 1} more" if len(names) > 1 else "")

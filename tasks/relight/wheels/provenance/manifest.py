@@ -13,7 +13,7 @@ from relight.inputs.source.edits import edits_of
 from relight.inputs.source.patches import UNDONE, undone_in
 from relight.system import files
 from relight.system.text import redact
-from relight.wheels.provenance.privacy import without_secret
+from relight.variant.secrets import shown_value
 from relight.workspace.build import Build
 
 
@@ -70,7 +70,8 @@ def manifest_of(build: Build) -> dict[str, Any]:
 
 
 def _project(build: Build, project: str) -> dict[str, Any]:
-    flags, edits, undone = build.flags(project), edits_of(build, project), undone_in(build, project)
+    flags, edits = build.flags(project), edits_of(build, project)
+    undone = undone_in(build, project, edits)
     return {
         **build.facts.source(project).described(),
         "submodules": build.facts.submodules(project),
@@ -80,9 +81,7 @@ def _project(build: Build, project: str) -> dict[str, Any]:
         ],
         "uncommitted_edits": edits.digest or None,
         "edited_files": edits.files,
-        "flags_asked_for": {
-            name: without_secret(name, text) for name, text in sorted(flags.items())
-        },
+        "flags_asked_for": {name: shown_value(name, text) for name, text in sorted(flags.items())},
     }
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from relight.system.text import redact
+from relight.system.text import without_credentials
+from relight.variant.secrets import assignments
+from relight.wheels.binary.scanning import scan
+from relight.wheels.tree import WheelTree
 
 _PUBLIC_SCHEMES = ("https", "http", "git", "ssh")
 _SCP_STYLE = re.compile(r"[\w.-]+@([\w.-]+):/?(.*)")
 _ABSOLUTE_PATH = re.compile(r"""(^|[\s=,;("']|:(?!//)|file://|(?<!\S)-[A-Za-z]+)/[^\s,;:)"']+""")
-_SECRET_NAME = re.compile(
-    r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|KEY)(_|$)", re.IGNORECASE
-)
 
 
 def public_url(url: str) -> str | None:
@@ -20,7 +22,7 @@ def public_url(url: str) -> str | None:
     if found := _SCP_STYLE.fullmatch(url):
         url = f"ssh://{found[1]}/{found[2]}"
     try:
-        parts = urlsplit(redact(url))
+        parts = urlsplit(without_credentials(url))
     except ValueError:
         return None
     if parts.scheme not in _PUBLIC_SCHEMES or parts.hostname in (
@@ -34,9 +36,27 @@ def public_url(url: str) -> str | None:
 
 
 def without_paths(text: str) -> str:
-    return _ABSOLUTE_PATH.sub(r"\1<path>", redact(text))
+    return _ABSOLUTE_PATH.sub(r"\1<path>", without_credentials(text))
 
 
-def without_secret(name: str, value: str) -> str:
-    """A flag's value, unless its name says that it is a credential."""
-    return "<hidden>" if _SECRET_NAME.search(name) else redact(value)
+def mask_secrets(tree: WheelTree, flags: Mapping[str, str]) -> list[str]:
+    """Overwrite the hidden values that the build has copied, and return the files that changed.
+
+    torch embeds its compiler options, for `torch.__config__`. A value is overwritten only where it
+    follows its option's name, so code that was given it on purpose still has it.
+    """
+    masks = {
+        os.fsencode(before + spelling): os.fsencode(before)
+        for before, value in assignments(flags)
+        for spelling in (value, value.replace('"', '\\"'), value.replace('\\"', '"'))
+        if before.endswith("=")
+    }
+    changed = []
+    for name in tree.names() if masks else ():
+        if hits := list(scan(tree.folder / name, list(masks))):
+            changed.append(name)
+            with (tree.folder / name).open("r+b") as file:
+                for hit in hits:
+                    file.seek(hit.offset)
+                    file.write(masks[hit.needle].ljust(len(hit.needle), b"*"))
+    return changed

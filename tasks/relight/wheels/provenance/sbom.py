@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from relight.inputs.registries import identify
@@ -24,7 +25,8 @@ from relight.inputs.source.edits import edits_of
 from relight.inputs.toolchain import SHIPPED_LICENCES
 from relight.system import files, process
 from relight.variant.policy import policy
-from relight.wheels.provenance.privacy import public_url, without_paths, without_secret
+from relight.variant.secrets import shown_value
+from relight.wheels.provenance.privacy import public_url, without_paths
 from relight.workspace.build import Build
 from relight.workspace.layout import Layout
 
@@ -132,7 +134,7 @@ def _torch(build: Build, project: str) -> Iterator[Json]:
 def _build_tools(build: Build) -> Iterator[Json]:
     """Only what the variant names: what else the environment holds depends on its history."""
     facts = build.facts.environment
-    named = {canonicalize_name(re.split(r"[^\w.-]", each)[0]) for each in build.variant.requires}
+    named = {canonicalize_name(Requirement(each).name) for each in build.variant.requires}
     for name, version in sorted(facts.packages.items()):
         if canonicalize_name(name) in named:
             yield _package(name, version)
@@ -158,7 +160,7 @@ def _recipe(build: Build, project: str) -> list[Json]:
         "python": build.facts.environment.python,
         "uncommitted-edits": edits_of(build, project).digest,
         **{f"toolchain:{name}": text for name, text in sorted(toolchain.items())},
-        **{f"flag:{name}": without_secret(name, text) for name, text in sorted(flags.items())},
+        **{f"flag:{name}": shown_value(name, text) for name, text in sorted(flags.items())},
     }
     return [
         {"name": f"relight:{name}", "value": without_paths(str(value))}
