@@ -1,5 +1,7 @@
 """What each release built and stored carries on with this tree."""
 
+import json
+import os
 import re
 import subprocess
 import sys
@@ -13,11 +15,15 @@ RELEASES = ("605e50dda69fefb5e7fa0adc72b71f3bfcbbaf18", "eb609c1626a2857ef965612
 VARIANT = "torch: {flags: {USE_CHECKS: yes}, patches: [demo/mean-of-each-row.patch]}"
 
 
+def unpacked(commit, folder):
+    git(CHECKOUT, "archive", f"--output={folder}/release.tar", commit)
+    subprocess.check_call(["tar", "-xf", "release.tar"], cwd=folder)
+    return folder
+
+
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda commit: commit[:7])
 def released(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released").resolve()
-    git(CHECKOUT, "archive", f"--output={folder}/release.tar", request.param)
-    subprocess.check_call(["tar", "-xf", "release.tar"], cwd=folder)
+    folder = unpacked(request.param, tmp_path_factory.mktemp("released").resolve())
     return (sys.executable, str(folder / "dodo.py"))
 
 
@@ -65,6 +71,67 @@ def test_a_half_finished_one_compiles_no_object_again(old):
     finally:
         old.root.rename(old.project / "resumed")
         (old.project / "finished").rename(old.root)
+
+
+# Runs under the release and under this tree, each with its own names for the same things.
+DESCRIBE = """
+import json, sys
+from pathlib import Path
+from relight.compiler.tuning import tuning_of
+from relight.inputs.libraries import recipes_of
+from relight.inputs.source.assembly import recipe_digest
+{imports}
+
+def described(name):
+    variant = load(name)
+    build = Build(variant, read_settings({{"artifacts": "unused"}}, {{}}, Path.cwd()))
+    families = tuning_of(variant).families
+    return {{
+        "flags": {{key: text for key, text in build.flags("torch").items() if key != "LDFLAGS"}},
+        "toolchain": build.toolchain.digest,
+        "libraries": {{n: [a.sha256 for a in r.archives] for n, r in recipes_of(build)}},
+        "families": [(n, f.objects, f.headers, f.serial, f.options) for n, f in families.items()],
+        "expected": [variant.blas, variant.openmp, variant.torch.commit],
+        "sources": "demo" in name or variant.sources and recipe_digest(variant.sources),
+    }}
+
+print(json.dumps({{name: described(name) for name in sys.argv[1:]}}))
+"""
+THEN = """
+from relight.model.build import Build
+from relight.model.loading import load_variant as load
+from relight.model.settings import read_settings
+"""
+NOW = """
+from relight.variant.loading import load_variant
+from relight.variant.settings import read_settings
+from relight.variant.upgrading import FORMAT_1
+from relight.workspace import kept_config
+from relight.workspace.build import Build
+from relight.workspace.layout import Layout
+layout = Layout(Path.cwd() / "folder")
+kept_config.keep(layout, FORMAT_1)
+load = lambda name: load_variant(name, layout.state.kept_config)
+"""
+
+
+def test_a_begun_folder_of_any_variant_keeps_what_its_commands_are_made_of(tmp_path):
+    release = unpacked(RELEASES[-1], tmp_path)
+    names = [path.stem for path in release.glob("config/variants/*.yaml")]
+
+    def described(top, imports):
+        command = [sys.executable, "-c", DESCRIBE.format(imports=imports), *names]
+        env = {**os.environ, "PYTHONPATH": str(top / "tasks")}
+        return json.loads(subprocess.check_output(command, cwd=tmp_path, env=env))
+
+    then, now = described(release, THEN), described(CHECKOUT, NOW)
+    for name in names:
+        assert now[name] == then[name], name
+
+
+def test_a_stored_variant_can_still_remove_what_its_parent_no_longer_lists(make_build):
+    variant = make_build("extends: linux-cpu\nsystem_packages-: [libopenblas-dev]\n").variant
+    assert "libopenblas-dev" not in variant.system_packages
 
 
 def test_every_task_variable_and_variant_still_answers(released, tmp_path):

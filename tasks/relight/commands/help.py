@@ -15,7 +15,10 @@ VARIABLES = {
     "artifacts": ("DIR", "Where builds go. Default: artifacts/"),
     "python": ("3.12", "The wheels' Python. Default: the variant's"),
     "gpu": ("NAME", "The graphics card to recommend, build or port for. Default: this machine's"),
-    "cpu": ("LEVEL", "The processor level to build for. Default: this machine's"),
+    "cpu": (
+        "LEVEL",
+        "baseline, avx2, avx512, native or all: the CPU to build for. Default: this one",
+    ),
     "device": ("NAME", "cpu, mps or cuda: where to verify or time. Default: the variant's"),
     "jobs": ("N", "How many files to compile at once. Default: from cores and free memory"),
     "deadline": ("5h30m", "Stop cleanly after this long"),

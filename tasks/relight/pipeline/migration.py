@@ -23,17 +23,16 @@ from relight.stages.preflight import Preflight
 from relight.stages.prepare_env import PrepareEnv
 from relight.stages.toolchain import FetchToolchain
 from relight.system import files
-from relight.system.paths import CONFIG
 from relight.variant.recipes import load_recipe
 from relight.variant.schema import Variant
 from relight.variant.secrets import shown_value
+from relight.variant.upgrading import FORMAT_1
 from relight.workspace import cuda, kept_config, selection
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts, wheel_stage
 from relight.workspace.stamps import Inputs
 from relight.workspace.state import BeganWith, BuiltAgainst
 
-_SHIPPED_THEN = CONFIG / "format-1"
 _FLAG_NAME = re.compile(r"[A-Z_][A-Z0-9_]*")
 _FIRST_TUNING = "pytorch.yaml"
 
@@ -45,7 +44,7 @@ def migrate(build: Build) -> Build:
         return build
     has_objects = (layout.build / ninja_log.NAME).exists()
     if has_objects:
-        kept_config.keep(layout, _SHIPPED_THEN)
+        kept_config.keep(layout, FORMAT_1)
         build = selection.with_kept_config(build)
     then = _host_then(build)
     if not layout.state.began_with.read():

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from relight.compiler import ninja, object_log, repair
+from relight.compiler import dependencies, ninja, object_log, repair
 from relight.compiler.backends import backend_of
 from relight.compiler.deadline import Deadline
 from relight.compiler.environment import awake, compile_environment
@@ -87,7 +87,11 @@ def compile_sample(build: Build, job: Job) -> Sample:
     if not build.stamps.read("compile"):
         object_log.mark(layout)  # The sample counts in the compile's statistics.
     if targets:
-        with building(build, "torch", job), repair.watching(layout, layout.build, job):
+        with (
+            building(build, "torch", job, is_long=True),
+            repair.watching(layout, layout.build, job),
+            dependencies.following(build, "torch", job, env),
+        ):
             run_ninja(layout, job, env, targets)
     sources = {each.output: each.sources for each in objects}
     return Sample(frozenset(compiled), frozenset(postponed), sources)

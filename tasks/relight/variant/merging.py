@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from relight.system.errors import did_you_mean
 from relight.variant.document import Document, Key, dotted, keys_at, type_at
 from relight.variant.schema import Variant
+from relight.variant.upgrading import was_inherited_in_format_1
 
 MAX_ANCESTORS = 20
 _REQUIREMENTS = ("requires", "runtime_requires")
@@ -164,7 +165,8 @@ def _without(
     entries: list[_Entry], removals: list[_Entry], child: Document, key: Key
 ) -> list[_Entry]:
     """A file goes by the end of its path, and a requirement by its package."""
-    is_requirement = str(key[-1]).removesuffix("-") in _REQUIREMENTS
+    name = str(key[-1]).removesuffix("-")
+    is_requirement = name in _REQUIREMENTS
 
     def is_named(value: Any, text: str) -> bool:
         if isinstance(value, Path):
@@ -175,7 +177,7 @@ def _without(
     gone = set()
     for index, removal in enumerate(removals):
         found = {i for i, entry in enumerate(entries) if is_named(entry.value, removal.value)}
-        if not found:
+        if not found and not was_inherited_in_format_1(name, removal.value):
             names = [e.value.name if isinstance(e.value, Path) else str(e.value) for e in entries]
             raise child.error(
                 (*key, index),

@@ -1,4 +1,4 @@
-"""Migrates a format-1 recipe as it is read, since a user's own file is never rewritten."""
+"""Migrates format-1 recipes and variants in memory, since a user's file is never rewritten."""
 
 from __future__ import annotations
 
@@ -6,7 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from relight.system.paths import CONFIG
 from relight.variant.document import Document, read_document
+
+FORMAT_1 = CONFIG / "format-1"
+"""The shipped config that has changed since format 1."""
 
 
 def upgrade_recipe(document: Document, find: Callable[[Document, str], Path]) -> Document:
@@ -21,6 +25,13 @@ def upgrade_recipe(document: Document, find: Callable[[Document, str], Path]) ->
             for key, value in data.items():
                 _remove_inherited(value, inherited.get(key))
     return document
+
+
+def was_inherited_in_format_1(key: str, entry: object) -> bool:
+    """Whether a shipped variant once listed this entry. A stored file may still remove it."""
+    return any(
+        entry in read_document(path).data.get(key, ()) for path in FORMAT_1.glob("variants/*")
+    )
 
 
 def _remove_inherited(own: Any, inherited: Any) -> None:

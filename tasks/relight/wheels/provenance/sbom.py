@@ -20,6 +20,8 @@ from urllib.parse import quote
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from relight.compiler.cpu_target import cpu_target
+from relight.hardware import cpu
 from relight.inputs.registries import identify
 from relight.inputs.source.edits import edits_of
 from relight.inputs.toolchain import SHIPPED_LICENCES
@@ -153,10 +155,11 @@ def _build_tools(build: Build) -> Iterator[Json]:
 
 
 def _recipe(build: Build, project: str) -> list[Json]:
-    flags = build.flags(project)
+    flags, level = build.flags(project), cpu_target(build)
     toolchain = build.facts.configured.toolchain
     properties = {
         "variant": build.variant.name,
+        "cpu": level if project == "torch" and level != cpu.ALL else "",
         "python": build.facts.environment.python,
         "uncommitted-edits": edits_of(build, project).digest,
         **{f"toolchain:{name}": text for name, text in sorted(toolchain.items())},

@@ -1,0 +1,1 @@
+flags: {CC: null, CXX: null}
