@@ -34,7 +34,7 @@ class Archive(Model):
 
 
 def download(job: Job, settings: Settings, url: str, sha256: str, *, retry: bool = True) -> Path:
-    """With an empty `sha256` any content will do, and it is fetched each time."""
+    """Return the file from the cache, or fetch it. With an empty `sha256` it is always fetched."""
     path = user_cache() / "downloads" / (sha256[:16] or "unpinned") / file_name(url)
     if path.is_file() and files.sha256(path) == sha256:
         return path
@@ -96,7 +96,7 @@ def _copy(location: str, target: Path) -> None:
 
 
 def _through_apt(job: Job, url: str, target: Path) -> None:
-    """apt's own downloader knows the machine's proxies, credentials and transports."""
+    """Download with apt, which knows the machine's proxies, credentials and transports."""
     lines: list[str] = []
     command = [_APT_HELPER, "-oAPT::Sandbox::User=root", "download-file", url, target]
     if job.run(list(map(str, command)), on_line=lines.append, check=False):
@@ -105,7 +105,7 @@ def _through_apt(job: Job, url: str, target: Path) -> None:
 
 
 def _through_pip(job: Job, settings: Settings, url: str, sha256: str, target: Path) -> None:
-    """So do pip's settings. It fetches nothing but the wheel, and runs none of it."""
+    """Download one wheel with pip, which knows the user's index. None of its code is run."""
     *options, requirement = registries.pip_request(url)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         # Only the hash tells pip which it is, when a release has two wheels for one platform.

@@ -14,7 +14,7 @@ from relight.workspace.state import FileTable, Stored
 
 
 def remember(journal: Stored[FileTable], folder: Path, names: Iterable[str]) -> None:
-    """An earlier entry wins: it describes the file as ninja last saw it."""
+    """Record each file's hash and mtime. An earlier entry stays: ninja last saw that one."""
     entries = (journal.read() or FileTable()).files
     for name in set(names) - set(entries):
         path = folder / name

@@ -152,7 +152,7 @@ class Graph:
         return Labelled(partial(self._attempt, work), lambda: f"<{shown_as}>")
 
     def is_up_to_date(self, step: Step) -> Action:
-        """For `uptodate`. doit itself looks at the `file_dep` and `targets`."""
+        """Make the task's `uptodate` check. doit itself looks at `file_dep` and `targets`."""
 
         def reasons() -> list[str]:
             with exit_on_error(self.session.display):
@@ -239,7 +239,7 @@ class Graph:
         self.session.display.say(f"Cleaned {step.name} of {build.name}.")
 
     def is_cleaned_by_doit(self, step: Step) -> bool:
-        """A bare `doit clean` reaches every stage, and must not cost a finished wheel."""
+        """Whether `doit clean` cleans this step. It removes a wheel only if that is named."""
         return not step.stage.wheel_of or self.is_named(step.name)
 
     def clean_all(self) -> None:

@@ -34,14 +34,14 @@ class Session:
         """How often the source has changed under a running stage."""
 
     def with_settings(self, settings: Settings) -> Session:
-        """For another build in the same run: the screen, the deadline and the locks are shared."""
+        """Return a session for another build, which shares the screen, deadline and locks."""
         other = Session(settings)
         other.display, other._stop_at, other._locks = self.display, self._stop_at, self._locks
         return other
 
     @cached_property
     def build(self) -> Build:
-        """The build that `variant=` and `python=` name, or else the obvious one."""
+        """The build that `variant=` and `python=` name, or the last one. Its folder is migrated."""
         build = selection.choose_build(self.settings, self.display)
         hide_in_output(build.variant)
         if files.format_of(build.layout.owner) == files.FORMAT or not build.layout.stamps.exists():
@@ -69,7 +69,7 @@ class Session:
 
     @contextmanager
     def job(self, title: str, log: Path) -> Iterator[Job]:
-        """Work with a fresh log, shown on the screen while it lasts."""
+        """Start a piece of work with a fresh log, and show it on the screen while it lasts."""
         if log.exists():
             log.replace(log.with_suffix(".previous.log"))
         with self.display.working_on(title):

@@ -15,6 +15,8 @@ from relight.workspace.stamps import Inputs
 
 @dataclass(frozen=True)
 class Result:
+    """What a stage returns, for its stamp."""
+
     outputs: Sequence[Path] = ()
     """Files in the artifact folder. The stage is stale once one is missing or altered."""
     facts: dict[str, Any] = field(default_factory=dict)
@@ -41,18 +43,18 @@ class Stage(ABC):
         return True
 
     def inputs(self, build: Build) -> Inputs:
-        """What besides its `file_dep` should make it run again, by names that a user understands.
+        """Return what, besides its `file_dep`, makes it run again, under names fit for a user.
 
         The names are keys of stored stamps: a new or changed one reruns every user's stage.
         """
         return {}
 
     def stale_reasons(self, build: Build) -> list[str]:
-        """Reasons to run again that the declared outputs cannot show."""
+        """Give reasons to run again that the inputs and declared outputs cannot show."""
         return []
 
     def warnings(self, build: Build) -> list[str]:
-        """What the user is told on every run, even when the stage is done."""
+        """Return what the user is told on every run, even when the stage is done."""
         return []
 
     def recover(self, build: Build) -> None:  # noqa: B027

@@ -84,7 +84,7 @@ def _fetch(build: Build, job: Job, name: str) -> SourceFacts:
 
 
 def _version_in(build: Build, name: str, tree: Repository, commit: str) -> str:
-    """A release tag knows best: version.txt says 1.13.0a0 at v1.13.1."""
+    """Find a project's version. The tag comes first: version.txt says 1.13.0a0 at v1.13.1."""
     texts = [build.variant.projects[name].ref or ""]
     for file in ("PKG-INFO", "version.txt"):
         texts += (tree.read_file(commit, file) or b"").decode(errors="replace").splitlines()[:5]

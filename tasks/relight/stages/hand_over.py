@@ -40,5 +40,5 @@ class HandOver(Stage):
         return Result([build.layout.not_run])
 
     def clean(self, build: Build, job: Job) -> None:
-        """A verdict that was brought back from the Mac is about earlier wheels."""
+        """Also remove a verdict brought back from the Mac, which is about earlier wheels."""
         files.remove(build.layout.not_run, build.layout.verify_json, build.layout.report)

@@ -26,7 +26,7 @@ class Preflight(Stage):
     doc = "Check that this machine can build the variant"
 
     def inputs(self, build: Build) -> Inputs:
-        """What decides the flags. The checks run again anyway, whenever any stage is to run."""
+        """Return what decides the flags. The checks also rerun whenever any stage is to run."""
         variant = build.variant
         flags = variant.flags_of("torch")
         names = [*_CHOOSE_THE_TOOLCHAIN, *(_CHOOSE_CUDA if variant.device == "cuda" else ())]
@@ -55,6 +55,7 @@ class Preflight(Stage):
 
 
 def examined(build: Build, job: Job, *, after_fetch: bool = False) -> HostFacts:
+    """Run the checks, and identify the compilers if they are present yet."""
     from relight.preflight.examination import examine
 
     host = examine(build, job, after_fetch=after_fetch)
@@ -65,7 +66,7 @@ def examined(build: Build, job: Job, *, after_fetch: bool = False) -> HostFacts:
 
 
 def changed_compilers(build: Build) -> list[str]:
-    """The same name may lead to another compiler. With none, the wheels are still good."""
+    """Say how the compilers have changed. If they are gone, the wheels are still current."""
     host = build.facts.host
     banner, tools = identify_compilers(build, build.flags("torch")) or (host.compiler, host.tools)
     if banner != host.compiler:

@@ -25,13 +25,17 @@ Verdicts = dict[str, tuple[list[str], list[str]]]
 
 @dataclass(frozen=True)
 class FileDep:
+    """A file that a stage depends on."""
+
     path: Path
     fingerprint: Callable[[], str]
-    """Of what matters in the file. Unlike doit's own checkers, it never goes by an mtime."""
+    """Identifies what matters in the file. Unlike doit's checkers, it never uses an mtime."""
 
 
 @dataclass(frozen=True)
 class Step:
+    """One stage of one build."""
+
     stage: Stage
     build: Build
     task_dep: Sequence[str]
@@ -49,14 +53,14 @@ class Step:
         return self.stage.applies(self.build)
 
     def reasons(self) -> list[str]:
-        """Why it would run again, judged by itself. None means that it is done."""
+        """Say why this step would run, whatever earlier ones do. Empty means that it is done."""
         return self._judged()[0]
 
     def reasons_besides_files(self) -> list[str]:
         return self._judged()[1]
 
     def run(self, job: Job) -> float:
-        """The stamp goes first and is written last, so that any death means "not done"."""
+        """Run the stage. Its stamp is deleted first and written last, so a kill leaves none."""
         build, started = self.build, time.monotonic()
         try:
             build.stamps.delete(self.name)
@@ -75,7 +79,7 @@ class Step:
                 files.remove(build.layout.scratch)
 
     def explained(self, failure: RelightError) -> RelightError:
-        """With the stage's name, its log, and the cause that the log shows."""
+        """Add the stage's name, its log, and the cause that the log shows to a failure."""
         layout = self.build.layout
         if isinstance(failure, CommandFailed):
             from relight.diagnose import explained

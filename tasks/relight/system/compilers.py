@@ -1,4 +1,4 @@
-"""Which compiler a command is, by its own account."""
+"""Identifies a compiler from its --version output."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ class Compiler:
     family: Family
     version: str
     banner: str
-    """Tells one build of a compiler from another, whatever it is called and wherever it lies."""
+    """The version line, without the program's name or path."""
 
 
 def identify(version_output: str) -> Compiler:
-    """From the output of `--version`."""
+    """Parse the output of `--version`."""
     lines = version_output.splitlines() or [""]
     for line in lines:
         if match := re.search(r"(Apple )?(?:clang|LLVM) version (\d+(?:\.\d+)*)", line):

@@ -10,7 +10,7 @@ FREE_SPACE = "Free some space there and run the same command again. Finished wor
 
 
 class RelightError(Exception):
-    """A failure that the user is told about in words, never with a traceback."""
+    """A failure that is printed as a message with its cause and fix, never as a traceback."""
 
     exit_code = 1
 
@@ -40,18 +40,18 @@ class DeadlineReached(RelightError):
     exit_code = 75
 
     def __init__(self, what: str = "The deadline was reached.") -> None:
-        super().__init__(what, fix="Run the same command again to carry on.")
+        super().__init__(what, fix="Run the same command again to continue.")
 
 
 class Interrupted(RelightError):
     exit_code = 130
 
     def __init__(self) -> None:
-        super().__init__("Interrupted.", fix="Run the same command again to carry on.")
+        super().__init__("Interrupted.", fix="Run the same command again to continue.")
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that names the nearest choice, or all of them when none is near."""
+    """Suggest the nearest choice, or all of them when none is near."""
     import difflib
 
     names = sorted(choices)
@@ -64,21 +64,21 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Problem:
-    """Checks collect these instead of raising, so that one run reports them all."""
+    """One failed check. Checks collect these and do not raise, so that one run reports all."""
 
     what: str
     fix: str
     cause: str = ""
     packages: tuple[str, ...] = ()
-    """Debian packages that mend it; where there is apt, they take the place of `fix`."""
+    """Debian packages that fix it; where there is apt, they take the place of `fix`."""
 
 
 def refuse(
     problems: Iterable[Problem],
-    outcome: str = "would spoil this build",
+    outcome: str = "would break this build",
     error: type[RelightError] = RelightError,
 ) -> None:
-    """Raise one error that tells of all the problems, if there are any."""
+    """Raise one error that lists all the problems, if there are any."""
     errors = [error(each.what, cause=each.cause, fix=each.fix) for each in dict.fromkeys(problems)]
     if len(errors) == 1:
         raise errors[0]

@@ -52,7 +52,7 @@ def write_json(path: Path, fields: Mapping[str, Any]) -> None:
 
 
 def read_json(path: Path) -> dict[str, Any] | None:
-    """The fields that `write_json` stored, or None for a missing or damaged file."""
+    """Return the fields that `write_json` stored, or None for a missing or damaged file."""
     try:
         fields = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -94,7 +94,7 @@ def is_recent(status: os.stat_result, now: int) -> bool:
 
 
 def digest(value: object) -> str:
-    """A short, stable fingerprint of JSON-like data."""
+    """Return a short, stable fingerprint of JSON-like data."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
@@ -114,7 +114,7 @@ def empty_folder(path: Path) -> Path:
 
 
 def remove_except(folder: Path, kept: Collection[Path]) -> None:
-    """Delete a folder, less these paths in it."""
+    """Delete a folder, except for these paths in it."""
     if not any(path.is_relative_to(folder) for path in kept):
         remove(folder)
     elif folder not in kept:

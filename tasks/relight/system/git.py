@@ -42,7 +42,7 @@ _OVERRIDES = (
     "submodule.recurse=false",
 )
 GIT = ("git", *(word for setting in _OVERRIDES for word in ("-c", setting)))
-_LEADING_ELSEWHERE = (
+_NAMING_ANOTHER_REPOSITORY = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
@@ -78,7 +78,9 @@ def fixed_author(timestamp: int) -> dict[str, str]:
 
 
 def git_environment(**extra: str) -> dict[str, str]:
-    inherited = {key: text for key, text in os.environ.items() if key not in _LEADING_ELSEWHERE}
+    inherited = {
+        key: text for key, text in os.environ.items() if key not in _NAMING_ANOTHER_REPOSITORY
+    }
     give_up_on_a_stall = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}
     fixed = {**_NEVER_ASK, "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1"}
     fixed["GIT_NO_REPLACE_OBJECTS"] = "1"  # A replacement is for the user's git; see worktree.py.
@@ -106,7 +108,7 @@ def entry_of(path: Path) -> str:
 
 
 class Repository:
-    """git is always told where the repository is, so it cannot find one that encloses it."""
+    """Runs git on one repository. git is told where it is, so it cannot find an enclosing one."""
 
     def __init__(self, folder: Path, git_dir: Path | None = None, **variables: str) -> None:
         self.folder = folder
@@ -116,7 +118,7 @@ class Repository:
         )
 
     def git(self, *arguments: str | Path, stdin: str = "") -> str:
-        """The output of a quick command. Bytes that are not UTF-8 survive a round trip."""
+        """Return the output of a quick command. Bytes that are not UTF-8 survive a round trip."""
         command = [*GIT, *arguments]
         answer = process.capture(command, cwd=self.folder, env=self.env, stdin=stdin, timeout=None)
         if not answer.ok:
@@ -138,7 +140,7 @@ class Repository:
         return self.git(command, "-z", *arguments).split("\0")[:-1]
 
     def run(self, job: Job, *arguments: str | Path) -> None:
-        """A command that can take long."""
+        """Run a command that can take long, under the guard."""
         job.run([*GIT, *arguments], cwd=self.folder, env=self.env)
 
     def resolve(self, name: str) -> str | None:
@@ -191,7 +193,7 @@ class Repository:
             yield repo
 
     def has_whole(self, commit: str) -> bool:
-        """A killed fetch can leave a commit without its files."""
+        """Whether a commit and all its files are present. A killed fetch can leave only part."""
         return self.succeeds("rev-list", "--objects", "--quiet", "--max-count=1", commit)
 
     def entries(self, tree: str) -> dict[str, str]:
@@ -219,7 +221,7 @@ class Repository:
             self.git("config", "--local", key, value)
 
     def open_or_create(self) -> None:
-        """Also repairs what a killed git left. The caller holds the lock that keeps others out."""
+        """Create the repository, or repair what a killed git left. The caller holds the lock."""
         self.folder.mkdir(parents=True, exist_ok=True)
         if self.git_dir.is_symlink() or not self.git_dir.is_dir():
             files.remove(self.git_dir)  # A link could lead to a repository that is not ours.

@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 5.0
 
 
 def session_members(session: int) -> list[int]:
-    """By session, because ninja gives each job a process group of its own."""
+    """List a session's processes. A process group would not do: ninja gives each job its own."""
     if os.path.isdir("/proc/self"):
         candidates = [name for name in os.listdir("/proc") if name.isdigit()]
     else:
@@ -31,7 +31,7 @@ def session_members(session: int) -> list[int]:
 
 
 def is_zombie(pid: int) -> bool:
-    """A container's first process may never collect orphans that have ended."""
+    """Whether a process has ended. A container's first process may never collect it."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as stat:
             return stat.read().rpartition(b")")[2].split()[0] == b"Z"

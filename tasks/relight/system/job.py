@@ -40,7 +40,7 @@ class Screen(Protocol):
 
 @dataclass
 class Job:
-    """Safe to use from several threads."""
+    """The log, programs and screen of one stage or command. It is thread-safe."""
 
     log_path: Path
     screen: Screen

@@ -36,6 +36,7 @@ def held(path: Path, while_waiting: Callable[[str], None]) -> Iterator[None]:
 
 
 def holder(path: Path) -> str:
+    """Return the pid that holds the lock, or "" if none does."""
     if not path.exists():
         return ""
     with path.open() as file:

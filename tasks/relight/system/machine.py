@@ -21,7 +21,7 @@ def architecture() -> str:
 
 
 def macos_version() -> str:
-    """From sw_vers, because a Python built with an old SDK is told 10.16 by every later macOS."""
+    """Ask sw_vers, because every later macOS tells a Python built with an old SDK 10.16."""
     return _ask("sw_vers", "-productVersion")
 
 
@@ -83,7 +83,7 @@ def _memory_limits(group: Path) -> list[int]:
 
 
 def _memory_held(group: Path) -> int:
-    """Without the page cache, which the kernel gives back."""
+    """Return a group's memory use, without the page cache, which the kernel gives back."""
     rows = dict(line.split()[:2] for line in _read(group / "memory.stat").splitlines())
     return int(rows.get("anon") or rows.get("total_rss") or 0)
 
@@ -99,7 +99,7 @@ def _control_groups(root: Path, controller: str) -> Iterator[Path]:
 
 
 def _numbers(path: Path) -> list[int]:
-    """Nothing for "max" and -1, which both mean no limit."""
+    """Read a file's numbers. "max" and -1 mean no limit, and give none."""
     words = _read(path).split()
     return [int(word) for word in words] if all(word.isdigit() for word in words) else []
 

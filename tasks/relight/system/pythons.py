@@ -21,7 +21,7 @@ print(os.path.exists(os.path.join(sysconfig.get_paths()["include"], "Python.h"))
 
 
 def find_python(version: str) -> Path:
-    """A CPython of this version and this machine's architecture, with headers and venv."""
+    """Find a CPython of this version and this machine's architecture, with headers and venv."""
     incomplete = None
     for candidate in dict.fromkeys(_candidates(version)):
         if not os.access(candidate, os.X_OK):
@@ -75,5 +75,5 @@ def _candidates(version: str) -> Iterator[Path]:
 
 
 def _naturally(path: Path) -> tuple[int, str]:
-    """3.10.13 after 3.10.9."""
+    """A sort key that puts 3.10.13 after 3.10.9."""
     return len(str(path)), str(path)

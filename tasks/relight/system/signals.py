@@ -1,4 +1,4 @@
-"""Ending in good order on Ctrl-C, SIGTERM and SIGHUP, and carrying on when nobody listens."""
+"""Exits cleanly on Ctrl-C, SIGTERM and SIGHUP, and keeps running if the output is closed."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 received = threading.Event()
-"""For code that the handler's exit did not reach: other threads, or one that swallowed it."""
+"""Set by a signal, for other threads and for code that has swallowed the handler's exit."""
 
 
 @cache
@@ -32,7 +32,7 @@ def install() -> None:
 
 
 class _Output(io.FileIO):
-    """A closed pipe or terminal must not end a compile of several hours, nor spoil an exit code."""
+    """Discards output that cannot be written: a closed terminal must not end a long compile."""
 
     def write(self, data: ReadableBuffer) -> int:
         try:

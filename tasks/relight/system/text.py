@@ -46,7 +46,7 @@ def without_credentials(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Text from a variant, a log or a device, unable to steer the terminal."""
+    """Remove secrets, and the control characters by which text could drive the terminal."""
     return _CONTROL_CHARACTERS.sub("?", redact(text))
 
 

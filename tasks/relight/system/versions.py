@@ -22,11 +22,11 @@ def at_least(version: str, least: str) -> bool:
 
 
 def at_most(version: str, most: str) -> bool:
-    """10.13.6 is at most 10.13."""
+    """Compare only as many parts as `most` has, so that 10.13.6 is at most 10.13."""
     limit = numbers(most)
     return numbers(version)[: len(limit)] <= limit
 
 
 def is_of(version: str, series: str) -> bool:
-    """11.8.0 is of 11 and of 11.8."""
+    """Whether a version belongs to a series, as 11.8.0 does to 11 and to 11.8."""
     return at_least(version, series) and at_most(version, series)

@@ -18,7 +18,7 @@ from relight.variant.target import Target
 
 
 class When(Model):
-    """Every key that is given must hold."""
+    """Conditions of a rule: every key that is given must hold."""
 
     versions: dict[str, str] = Field(default_factory=dict)
     os: Literal["linux", "macos"] | None = None
@@ -34,7 +34,7 @@ class When(Model):
 
 
 class Unless(Model):
-    """Any one key lifts the rule."""
+    """Exceptions to a rule: any one key that holds turns it off."""
 
     flags: dict[str, Pattern[str]] = Field(default_factory=dict)
     patched: str | None = None
@@ -43,7 +43,7 @@ class Unless(Model):
 
 @dataclass(frozen=True)
 class Situation:
-    """What a rule is held against."""
+    """The build and the machine that a rule is tested against."""
 
     variant: Variant
     versions: Mapping[str, str] = field(default_factory=dict)
@@ -54,13 +54,15 @@ class Situation:
 
 
 class Conditional(Model):
+    """A rule in config/ that applies only under some conditions."""
+
     when: When = Field(default_factory=When)
     unless: Unless = Field(default_factory=Unless)
     even_as_wheel: bool = False
     """Whether a rule about torch's version also holds for a torch that is not compiled here."""
 
     def applies(self, here: Situation, project: str | None = None) -> bool:
-        """The flags are those of `project`: by default, the one whose version the rule names."""
+        """Test the conditions, with the flags of `project` or of the one that the rule names."""
         when, unless, variant = self.when, self.unless, here.variant
         if not all(satisfies(here.versions.get(name), v) for name, v in when.versions.items()):
             return False
@@ -86,6 +88,6 @@ class Conditional(Model):
 
 
 def satisfies(version: str | None, specifier: str) -> bool:
-    """A pre-release counts as its release, and an unknown version satisfies nothing."""
+    """Match a version against a specifier, ignoring any pre-release. None never matches."""
     numbers = versions.numbers(version or "")
     return bool(numbers) and ".".join(map(str, numbers)) in SpecifierSet(specifier)

@@ -47,6 +47,8 @@ _FIXES = {
 
 @dataclass
 class Document:
+    """A YAML file as plain data, with the place of each key for error messages."""
+
     path: Path
     data: dict[str, Any] = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)

@@ -123,7 +123,7 @@ def _parent(child: Document, extends: str) -> Path:
 
 
 def _resolve_paths(document: Document) -> None:
-    """Before merging, so that a path is relative to the file that gives it."""
+    """Resolve a file's paths before merging, so that each is relative to the file that gives it."""
     data = document.data
     for name in _FILE_KEYS:
         if isinstance(data.get(name), str):

@@ -5,7 +5,6 @@ Mappings merge and null removes. A list replaces; `key+` and `+key` add to it an
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +19,6 @@ from relight.variant.upgrading import was_inherited_in_format_1
 
 MAX_ANCESTORS = 20
 _REQUIREMENTS = ("requires", "runtime_requires")
-_REQUIREMENT = re.compile(r"([\w.-]*)([^;]*)(.*)", re.DOTALL)
 
 
 class _Entry(NamedTuple):
@@ -142,7 +140,7 @@ def _entries(document: Document, key: Key, values: object) -> list[_Entry]:
 
 
 def _with(entries: list[_Entry], additions: list[_Entry], name: str, first: bool) -> list[_Entry]:
-    """Nothing is listed twice, and a package's new versions take the place of the inherited."""
+    """Add entries, none twice. A package's new versions replace the inherited ones."""
 
     def identity(entry: _Entry) -> object:
         return _requirement(entry.value)[::2] if name in _REQUIREMENTS else entry.value
@@ -164,7 +162,7 @@ def _with(entries: list[_Entry], additions: list[_Entry], name: str, first: bool
 def _without(
     entries: list[_Entry], removals: list[_Entry], child: Document, key: Key
 ) -> list[_Entry]:
-    """A file goes by the end of its path, and a requirement by its package."""
+    """Remove entries. A file is named by the end of its path, and a requirement by its package."""
     name = str(key[-1]).removesuffix("-")
     is_requirement = name in _REQUIREMENTS
 
@@ -193,7 +191,15 @@ def _is_single(value: object) -> bool:
 
 
 def _requirement(text: object) -> tuple[str, str, str]:
-    """Its package, its extras and versions, and its marker."""
-    parts = _REQUIREMENT.fullmatch("".join(str(text).split()))
-    assert parts
-    return re.sub("[-_.]+", "-", parts[1]).lower(), parts[2], parts[3]
+    """Split a requirement into its package, its extras and versions, and its marker."""
+    # Imported here, because few variants add or remove one, and a run with nothing to do is short.
+    from packaging.requirements import InvalidRequirement, Requirement
+    from packaging.utils import canonicalize_name
+
+    try:
+        parsed = Requirement(str(text))
+    except InvalidRequirement:
+        return str(text), "", ""  # Locking or installing it gives the error.
+    extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
+    wanted = f"{extras}{parsed.specifier}{parsed.url or ''}"
+    return canonicalize_name(parsed.name), wanted, str(parsed.marker or "")

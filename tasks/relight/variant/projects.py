@@ -21,7 +21,7 @@ _SUFFIXES = {
 
 
 def sections(document: Document) -> dict[Key, dict[str, Any]]:
-    """Each project's mapping, by its key."""
+    """Return each project's mapping, by its key."""
     companions = document.data.get("companions")
     names = companions if isinstance(companions, dict) else ()
     keys: list[Key] = [("torch",), *(("companions", name) for name in names)]
@@ -29,7 +29,7 @@ def sections(document: Document) -> dict[Key, dict[str, Any]]:
 
 
 def gather_companions(merged: Document, child: Document) -> None:
-    """Move torchvision and its like, where they stand beside torch, under `companions`."""
+    """Move top-level `torchvision`, `torchaudio` and `torchtext` under `companions`."""
     data = child.data
     _refuse_stray_projects(child)
     if "companions" in data and data["companions"] is None:
@@ -60,7 +60,7 @@ def gather_companions(merged: Document, child: Document) -> None:
 
 
 def drop_superseded(merged: Document, child: Document) -> None:
-    """What describes a project's old source is not inherited by a new one."""
+    """Drop the inherited keys that describe a source which the child replaces."""
     for key, section in sections(child).items():
         inherited = merged.at(key)
         if not isinstance(inherited, dict):
@@ -78,7 +78,7 @@ def drop_superseded(merged: Document, child: Document) -> None:
 
 
 def pin_or_url(document: Document, key: Key, text: str) -> str:
-    """The value of `sdist` or `wheel`, without spaces; empty when it names a file."""
+    """Return an `sdist` or `wheel` value without spaces, or "" if it names a file."""
     kind = str(key[-1])
     if pin := _PIN.fullmatch(text.strip()):
         return f"{pin[1]}=={pin[2]}"
@@ -136,4 +136,6 @@ def _refuse_stray_projects(document: Document) -> None:
 
 
 def _canonical(name: str) -> str:
-    return re.sub("[-_.]+", "-", name).lower()
+    from packaging.utils import canonicalize_name
+
+    return canonicalize_name(name)

@@ -30,7 +30,7 @@ class Target:
 
     @property
     def name(self) -> str:
-        """That of its toolchain's recipe too."""
+        """Such as macos-x86_64. A cross build fetches the toolchain recipe of this name."""
         return f"{self.os}-{self.arch}"
 
     @property

@@ -56,13 +56,14 @@ def began_with(build: Build) -> Mapping[str, str]:
 
 
 def toolkit_in_use(build: Build) -> dict[str, str]:
-    """What `began_with` is to return from now on."""
+    """Return the flags and recipes to record as the folder's toolkit."""
     flags = build.flags("torch")
     kept = {name: flags[name] for name in KEPT_FLAGS if name in flags}
     return {**kept, "recipes": " ".join(build.facts.host.recipes)} if kept else {}
 
 
 def still_to_run(build: Build) -> list[str]:
+    """Say how to verify on the card, if this machine cannot run the wheels' kernels."""
     if build.variant.device != "cuda" or build.device == "cuda":
         return []
     card = build.gpu.named or f"card ({build.flags('torch').get(ARCHITECTURES)})"

@@ -20,18 +20,18 @@ _NO_NETWORK = {
 
 
 def fetch_environment(settings: Settings) -> dict[str, str]:
-    """Proxies, certificates and pip's settings. It is never stamped or logged."""
+    """Return the user's own environment, for its proxies and pip settings. It is never stored."""
     env = {key: text for key, text in os.environ.items() if key not in ("PYTHONPATH", "PYTHONHOME")}
     return {**env, "PIP_NO_INPUT": "1", **(_NO_NETWORK if settings.offline else {})}
 
 
 def flag_inputs(build: Build, project: str) -> Inputs:
-    """The part of a project's environment that is stamped. The rest follows from the folder."""
+    """Return the stamped part of a project's environment. The rest follows from the folder."""
     return {**_version_flags(build, project), **build.flags(project)}
 
 
 def tool_environment(build: Build) -> dict[str, str]:
-    """For building anything at all, the variant's native libraries included."""
+    """Return the environment without any project's own flags, as native libraries get it."""
     return with_flags(build, "torch", build.flags(None))
 
 
@@ -54,6 +54,7 @@ def _version_flags(build: Build, project: str) -> dict[str, str]:
 
 
 def with_flags(build: Build, project: str, flags: dict[str, str]) -> dict[str, str]:
+    """Make a build's environment from an allow-list and these flags, with placeholders filled."""
     layout = build.layout
     prefix = layout.prefix
     env = {

@@ -87,14 +87,14 @@ class WheelFacts:
 
 @dataclass(frozen=True)
 class Facts:
-    """A stage that is not done gives the defaults."""
+    """Reads each stage's facts from its stamp. A stage that is not done gives the defaults."""
 
     stamps: Stamps
     has_toolchain: bool = False
 
     @property
     def host(self) -> HostFacts:
-        """The checks run again once a toolchain is fetched, and then know more."""
+        """Those of the toolchain stage if there is one, since it repeats preflight's checks."""
         return HostFacts(**(self.has_toolchain and self._of("toolchain")) or self._of("preflight"))
 
     @property

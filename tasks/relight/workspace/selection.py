@@ -18,7 +18,7 @@ from relight.workspace.layout import Layout
 from relight.workspace.stamps import Stamps
 
 _LAST_BUILT = "last-built.json"
-_SECONDS_TO_WIND_DOWN = 15
+_SECONDS_TO_STOP = 15
 
 
 def choose_build(settings: Settings, screen: Screen) -> Build:
@@ -51,7 +51,7 @@ def _asked_for(settings: Settings, screen: Screen) -> Build:
 
 
 def _as_first_spelled(build: Build) -> Build:
-    """The same folder or variant file in another letter case has not moved."""
+    """Use the letter case that the folder was built under: another case is not a move."""
     variant, settings = build.variant, build.settings
     owner = _owner_of(build)
     if owner and owner.name != variant.path.name and _is_same(owner, variant.path):
@@ -87,6 +87,7 @@ def _built_in(layout: Layout) -> Path:
 
 
 def remember(build: Build) -> None:
+    """Make this the build that a command without variant= means."""
     files.write_json(
         build.settings.artifacts / _LAST_BUILT,
         {"variant": _identity(build), "python": build.settings.python},
@@ -96,9 +97,9 @@ def remember(build: Build) -> None:
 def claim_folder(build: Build) -> int:
     """Lock the build's folder, and make sure that no other variant file has built in it."""
     root = build.layout.root
-    give_up = time.monotonic() + _SECONDS_TO_WIND_DOWN
+    give_up = time.monotonic() + _SECONDS_TO_STOP
 
-    def refuse_unless_winding_down(pid: str) -> None:
+    def refuse_unless_stopping(pid: str) -> None:
         if _is_running(pid) or time.monotonic() > give_up:
             raise RelightError(
                 f"{build.name} is already being built by process {pid}.",
@@ -111,7 +112,7 @@ def claim_folder(build: Build) -> int:
             f"{root} holds files that relight did not put there.",
             fix="Move them, or choose another folder with artifacts=DIR.",
         )
-    descriptor = locking.acquire(root / "lock", refuse_unless_winding_down)
+    descriptor = locking.acquire(root / "lock", refuse_unless_stopping)
     other = _owner_of(build)
     # An owner that no longer exists has been moved or renamed, and may carry on.
     if other and other.exists() and not _is_same(other, build.variant.path):
@@ -158,7 +159,7 @@ def _located(identity: str, artifacts: Path) -> str:
 
 
 def _known_here(name: str, artifacts: Path) -> str:
-    """A user's variant can go by its name once it has a folder."""
+    """Find a user's variant file by its bare name, which works once it has a folder."""
     if names_a_file(name) or name in variant_files():
         return name
     owner = files.read_json(Layout(artifacts / name).owner) or {}

@@ -49,6 +49,7 @@ class Stamps:
         return {path.stem: stamp for path in paths if (stamp := self.read(path.stem))}
 
     def run_of(self, stage: str) -> str:
+        """Return the id of the stage's last run, or "" if it is not done."""
         stamp = self.read(stage)
         return stamp.run if stamp else ""
 
@@ -79,6 +80,7 @@ class Stamps:
         self.path(stage).unlink(missing_ok=True)
 
     def altered_outputs(self, stamp: Stamp) -> list[str]:
+        """Describe each output that is missing or has other content."""
         reasons = []
         for name, recorded in stamp.outputs.items():
             path = self._layout.root / name
@@ -106,7 +108,7 @@ def _parsed(path: Path, *_version: int) -> Stamp | None:
 
 
 def changed_inputs(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
-    """Each change in words, by the input's name."""
+    """Describe each changed input, by its name."""
     return {
         name: _describe_change(name, old.get(name), new.get(name))
         for name in {**new, **old}

@@ -42,6 +42,8 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Scan:
+    """What a project's source folder holds."""
+
     written: dict[str, str]
     """The entries that relight put there, those of submodules included."""
     sources: dict[str, SourceFile]
@@ -87,16 +89,19 @@ def edits_input(build: Build, project: str) -> Inputs:
 
 
 def is_litter(name: str) -> bool:
+    """Whether an editor, the file manager or a tool left this file."""
     return bool(re.match(_LITTER, name))
 
 
 def can_reach_a_wheel(build: Build, project: str) -> re.Pattern[str]:
+    """Return a pattern that matches the paths whose edits count."""
     listed = project in build.variant.projects
     without_tests = listed and build.variant.flags_of(project).get("BUILD_TEST") == "0"
     return re.compile(f"(?!{_LITTER}|{_ONLY_FOR_TESTS})" if without_tests else f"(?!{_LITTER})")
 
 
 def scan(build: Build, project: str) -> Scan:
+    """Hash a project's source folder, and sort its files into ours, generated and edited."""
     from relight.inputs.source.worktree import worktrees_on_disk
 
     layout, source = build.layout, build.layout.source(project)
@@ -176,7 +181,7 @@ def is_build_recorded(build: Build, project: str) -> bool:
 
 
 def _recall(build: Build, project: str) -> Edits | None:
-    """The last scan's answer, if no file has been touched since. Every run asks this."""
+    """Return the last scan's result, if no watched file has been touched since."""
     record = build.layout.state.last_scan(project).read()
     if not record or not (build.layout.source(project) / ".git").is_dir():
         return None

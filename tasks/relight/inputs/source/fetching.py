@@ -1,4 +1,4 @@
-"""Asking for refs, and getting one commit, from a server that may be old, picky or unreliable."""
+"""Resolves refs and fetches one commit, from a server that may be old or unreliable."""
 
 from __future__ import annotations
 

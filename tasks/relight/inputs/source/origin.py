@@ -48,7 +48,7 @@ class Origin:
         return cls(url, ref, replace(build.settings, mirror=Mirror()), url.rpartition("/")[0] + "/")
 
     def public(self, url: str) -> str:
-        """The same on every machine, and without credentials."""
+        """Return the URL as it may be published: the same anywhere, and without credentials."""
         if self.assembled_in and url.startswith(self.assembled_in):
             return SCHEME + url.removeprefix(self.assembled_in).removesuffix(".git")
         return without_credentials(url)
@@ -61,7 +61,7 @@ def sdist_digest(project: Project) -> str:
 
 
 def _repository_of_sdist(build: Build, job: Job, name: str) -> str:
-    """As a repository, it takes patches and edits like any other source."""
+    """Turn an sdist into a repository, so that it takes patches and edits like any source."""
     project = build.variant.projects[name]
     folder = user_cache() / "mirrors" / f"sdist-{sdist_digest(project)}"
     repository = folder / f"{name}.git"
@@ -90,7 +90,7 @@ def _locate(build: Build, job: Job, sdist: str) -> tuple[str, str]:
 
 
 def _ask_the_index(build: Build, job: Job, name: str, version: str) -> str:
-    """`pip download` would run its setup.py, which imports torch. So pip only says what it sees."""
+    """Ask pip for an sdist's URL. `pip download` would run its setup.py, which imports torch."""
     pip = Pip(Path(sys.executable), fetch_environment(build.settings))
     answer = pip.ask("index", "versions", "-vv", "--pre", "--no-binary=:all:", name)
     job.log(f"Asked pip for the sdists of {name}.")

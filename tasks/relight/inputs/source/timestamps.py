@@ -1,4 +1,4 @@
-"""ninja, CMake and setuptools go by mtimes. This makes the mtimes tell the truth about the bytes.
+"""Makes the sources' mtimes follow their content, since ninja, CMake and setuptools use mtimes.
 
 Before anything builds, a file whose content differs from the last build's is dated now, and any
 other gets back the date that it had then.
@@ -68,7 +68,7 @@ def building(build: Build, project: str, job: Job, *, is_long: bool = False) -> 
 def changing_generated_files(
     build: Build, project: str, job: Job, *, is_long: bool = False
 ) -> Iterator[Scan]:
-    """What happens to them within the block is the build's doing, and not the user's."""
+    """Count changes to generated files within the block as the build's, not the user's."""
     record_build(build, project)
     before = _date_sources(build, project, job)
     try:

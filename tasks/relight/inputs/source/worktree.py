@@ -41,6 +41,7 @@ class Worktree(Repository):
         return Worktree(self.layout, self.project, self.prefix + path)
 
     def written(self) -> dict[str, str]:
+        """Return the entries of the tree that relight last put on disk."""
         return self.entries(self._written())
 
     def has(self, name: str) -> bool:
@@ -48,7 +49,7 @@ class Worktree(Repository):
         return self.resolve(f"{_WRITTEN}:{name}") is not None
 
     def check_out(self, job: Job, commit: str) -> None:
-        """An edited tree waits for its patches, since the edits may lie on top of them."""
+        """Move to a commit. Edited files move only with the patches, which they may build on."""
         self.finish_move(job)
         before = self.resolve(_UPSTREAM)
         if before == commit and self._written() != _EMPTY_TREE:
@@ -103,11 +104,12 @@ class Worktree(Repository):
         self._move(job, tree)
 
     def finish_move(self, job: Job) -> None:
+        """Complete a move between two trees that a kill interrupted."""
         if interrupted := self.resolve(_WRITING):
             self._move(job, interrupted, resumed=True)
 
     def lost_files(self) -> list[str]:
-        """Gone from the disk but not from git's index. `git rm` and `git mv` lose nothing."""
+        """List files deleted without git: gone from the disk, but still in git's index."""
         gone = {
             name
             for name, entry in self.written().items()
@@ -132,11 +134,11 @@ class Worktree(Repository):
                 files.remove(self.git_dir)
 
     def forget_files(self) -> None:
-        """They are about to be deleted."""
+        """Forget what was written, because the files are about to be deleted."""
         self.git("update-ref", "-d", _WRITTEN)
 
     def has_users_history(self, job: Job) -> bool:
-        """Says so if it has, as the repository will then stay."""
+        """Whether the user has commits, branches or stashes here. If so, say that it stays."""
         # What relight fetched is under its own refs, or is cut off from its parents.
         ours = ("--not", "--glob=refs/relight", "--glob=refs/upstream", "--glob=refs/replace")
         commits = ("rev-list", "-1", "--min-parents=1", "--all", "--reflog", *ours)
@@ -155,7 +157,7 @@ class Worktree(Repository):
         return self.git("diff", *_DIFF, "--binary", "-U3", *prefixes, *trees)
 
     def accept_edits(self, names: Collection[str]) -> None:
-        """These files as they are now are no longer edits: a patch has taken them over."""
+        """Stop counting these files as edits, because a patch now holds their changes."""
         self._repair_index()
         _set_entries(self, {name: entry_of(self.folder / name) for name in names})
         self.git("update-ref", _WRITTEN, self._tree_with(names))
@@ -180,7 +182,7 @@ class Worktree(Repository):
         return self.resolve(_WRITTEN) or _EMPTY_TREE
 
     def _move(self, job: Job, tree: str, *, resumed: bool = False) -> None:
-        """Only files that differ between the two trees are touched."""
+        """Write the files that differ between the two trees, merging or saving any edits."""
         old, new = self.written(), self.entries(tree)
         changes = {name: new.get(name, "") for name in old | new if old.get(name) != new.get(name)}
         for name, entry in changes.items():
@@ -198,8 +200,8 @@ class Worktree(Repository):
                 conflicts.append(name)
             plain[name] = entry
         self.save_edits(job, [name for name in conflicts if name in old])
-        strangers = {*conflicts, *self._in_the_way(plain)} - set(old)
-        set_aside(self.layout, self.project, [self.prefix + name for name in strangers], job)
+        untracked = {*conflicts, *self._in_the_way(plain)} - set(old)
+        set_aside(self.layout, self.project, [self.prefix + name for name in untracked], job)
         self.layout.state.last_scan(self.project).remove()
         self._repair_index()
         self.git("update-ref", _WRITING, tree)
@@ -274,7 +276,7 @@ class Worktree(Repository):
 
     @contextlib.contextmanager
     def _own_index(self) -> Iterator[Repository]:
-        """The real index is the user's, with what they have staged or told git to assume."""
+        """Use a temporary index. The real one is the user's, with what they have staged."""
         with tempfile.TemporaryDirectory(prefix="relight-") as folder:
             yield Repository(self.folder, GIT_INDEX_FILE=f"{folder}/index")
 

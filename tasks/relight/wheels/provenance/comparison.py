@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relight.system import files
+from relight.system.text import some_of
 from relight.wheels.binary import elf
 
 _BLOCK = 1 << 20
@@ -86,8 +87,7 @@ def _sections(first: Path, second: Path) -> list[str]:
     with first.open("rb") as one, second.open("rb") as other:
         ours, theirs = elf.section_digests(one), elf.section_digests(other)
     changed = [name for name in {**ours, **theirs} if ours.get(name) != theirs.get(name)]
-    more = f" and {len(changed) - 8} more" if len(changed) > 8 else ""
-    return [f"sections {', '.join(changed[:8])}{more}"] if changed else []
+    return [f"sections {some_of(changed, 8)}"] if changed else []
 
 
 def _first_difference(first: Path, second: Path) -> int:

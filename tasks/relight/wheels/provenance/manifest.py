@@ -18,7 +18,7 @@ from relight.workspace.build import Build
 
 
 def write_manifest(build: Build, rebuilt: str | None = None) -> None:
-    """An earlier wheel keeps its entry, though its project's source may have moved on since."""
+    """Write manifest.json. An earlier wheel keeps its entry, even if its source has changed."""
     earlier, manifest = files.read_json(build.layout.manifest) or {}, manifest_of(build)
     for project, wheel in manifest["wheels"].items():
         is_same = earlier.get("wheels", {}).get(project) == wheel
@@ -66,7 +66,7 @@ def manifest_of(build: Build) -> dict[str, Any]:
             package.model_dump(include={"url", "sha256", "license"})
             for package in build.toolchain.packages
         ]
-    return dict(_publishable(manifest, build.layout.root))
+    return dict(_without_private_parts(manifest, build.layout.root))
 
 
 def _project(build: Build, project: str) -> dict[str, Any]:
@@ -85,14 +85,14 @@ def _project(build: Build, project: str) -> dict[str, Any]:
     }
 
 
-def _publishable(value: Any, root: Path) -> Any:
+def _without_private_parts(value: Any, root: Path) -> Any:
     """The same data without credentials, the build folder or the user's home."""
     if isinstance(value, dict):
-        return {key: _publishable(item, root) for key, item in value.items()}
+        return {key: _without_private_parts(item, root) for key, item in value.items()}
     if isinstance(value, list):
-        return [_publishable(item, root) for item in value]
+        return [_without_private_parts(item, root) for item in value]
     if not isinstance(value, str):
         return value
-    text = re.sub(r"(://[^\s?]*)\?\S*", r"\1", redact(value)).replace(str(root), "<build>")
+    text = redact(value).replace("?***", "").replace(str(root), "<build>")
     home = Path.home()
     return re.sub(re.escape(str(home)) + r"(?![\w.-])", "~", text) if home.name else text

@@ -18,7 +18,7 @@ from typing import Any
 from urllib.parse import quote
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from relight.compiler.cpu_target import cpu_target
 from relight.hardware import cpu
@@ -47,7 +47,7 @@ def make_sbom(
     bundled: Mapping[str, Path],
     packages: Mapping[str, SystemPackage],
 ) -> Json:
-    """`bundled` and `packages` say where each library that was copied in came from."""
+    """Describe a wheel. `bundled` and `packages` say where each copied library came from."""
     wheel = _wheel(build, project, distribution, version)
     contents = [*_submodules(build, project), *_bundled(bundled, packages), *_torch(build, project)]
     document = {
@@ -130,7 +130,8 @@ def _bundled(bundled: Mapping[str, Path], packages: Mapping[str, SystemPackage])
 def _torch(build: Build, project: str) -> Iterator[Json]:
     wheel = build.facts.wheel("torch").wheel
     if project != "torch" and wheel:
-        yield _package(*wheel.split("-")[:2])
+        name, version, *_ = parse_wheel_filename(wheel)
+        yield _package(name, str(version))
 
 
 def _build_tools(build: Build) -> Iterator[Json]:
@@ -207,7 +208,7 @@ def system_packages(bundled: Mapping[str, Path], layout: Layout) -> dict[str, Sy
 
 
 def licences(packages: Iterable[SystemPackage], layout: Layout) -> Iterator[tuple[str, Path]]:
-    """Each text with a name for it. All of the prefix counts: a static library leaves no trace."""
+    """Find the licences to ship. All of the prefix counts: a static library leaves no trace."""
     built = [path for glob in policy().licence_files for path in sorted(layout.prefix.glob(glob))]
     fetched = sorted(layout.toolchain.glob(f"{SHIPPED_LICENCES}/*/*"))
     for path in (*built, *fetched, *(package.licence for package in packages)):
