@@ -60,7 +60,11 @@ class ParsedError:
             capability = f"{digits[:-1]}.{digits[-1]}"
             first = compatibility().first_toolkits.get(capability)
             if last := compatibility().last_toolkits.get(capability):
-                toolkits = f"{first} to {last}" if first else f"{last} or older"
+                toolkits = (
+                    f"{first} to {last}"
+                    if first
+                    else f"{last} or older, but not older than the card"
+                )
                 return f"CUDA {toolkits} (CUDA {int(last) + 1} dropped it)"
             if first:
                 return f"CUDA {first} or newer"
