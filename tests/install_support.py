@@ -14,7 +14,7 @@ VARIANT = {
 
 
 def write_wheel(folder, name, version, word="", requires="", tag="py3-none-any", **more):
-    """`more` may give other `files`, and for an SBOM the `variant` and the torch `against`."""
+    """`more` may give other `files`, and for an SBOM `variant`, `cpu` and the torch `against`."""
     folder.mkdir(exist_ok=True)
     info = f"{name}-{version}.dist-info"
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
@@ -26,7 +26,8 @@ def write_wheel(folder, name, version, word="", requires="", tag="py3-none-any",
     }
     if "variant" in more:
         torch = {"name": "torch", "version": more.get("against"), "purl": "pkg:pypi/torch"}
-        recipe = {"properties": [{"name": "relight:variant", "value": more["variant"]}]}
+        said = {key: more[key] for key in ("variant", "cpu") if key in more}
+        recipe = {"properties": [{"name": f"relight:{key}", "value": said[key]} for key in said]}
         sbom = {"formulation": [recipe], "components": [torch] if torch["version"] else []}
         contents[f"{info}/{SBOM}"] = json.dumps(sbom)
     contents[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*contents, f"{info}/RECORD"])

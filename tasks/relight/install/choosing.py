@@ -17,6 +17,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from relight.hardware.advice import for_this_machine
+from relight.hardware.cpu import ALL
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.system.text import some_of
@@ -63,11 +64,19 @@ class WheelFile:
     @property
     def variant(self) -> str:
         """The variant that built it, or else its local version, such as cu126."""
+        return self._built_with("variant") or self.version.local or ""
+
+    @property
+    def cpu(self) -> str:
+        """The level of CPU that it was built for."""
+        return self._built_with("cpu") or ALL
+
+    def _built_with(self, name: str) -> str:
         for recipe in self.sbom.get("formulation", []):
             for each in recipe.get("properties", []):
-                if each["name"] == "relight:variant":
+                if each["name"] == f"relight:{name}":
                     return str(each["value"])
-        return self.version.local or ""
+        return ""
 
     def is_of(self, variant: str) -> bool:
         return _words(self.variant) == _words(variant)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from packaging.tags import Tag, compatible_tags, cpython_tags
 
+from relight.hardware import cpu
 from relight.install import choosing
 from relight.install.choosing import NoWheelFits, WheelFile
 from relight.install.destination import make_venv, needs_venv, open_destination
@@ -73,6 +74,8 @@ def _install(session: Session, python: Path, job: Job) -> Installation:
         project.check(request.wheels, destination.version)
 
     pip_install(request, rules, destination, job)
+    if warning := cpu.slow_here(torch.cpu, cpu.this_machine()):
+        job.warn(warning)
     if project:
         # Read again, as the user may have edited it while pip ran.
         UvProject(project.path).record(request.wheels, request.requirements, rules, job)

@@ -14,6 +14,7 @@ import pytest
 
 from install_support import VARIANT, run_install, versions, write_wheel
 from relight.commands import install, verify
+from relight.hardware import cpu
 from relight.system.errors import RelightError, UsageError
 from support import CHECKOUT, write_tree
 from verify_support import outcome, record_of, session_in
@@ -38,9 +39,14 @@ def in_a_process(env, wheels):
     return [sys.executable, CHECKOUT / "dodo.py", "install", variant, "offline=1", *variables]
 
 
-def test_the_wheels_are_verified_there_and_outlast_a_later_pip_install(env, tmp_path, capsys):
-    run(env, write_wheel(tmp_path / "ours", "tiny", "1.0+mine", "first"))
-    assert "tiny says first" in capsys.readouterr().out
+def test_the_wheels_are_verified_there_and_outlast_a_later_pip_install(
+    env, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(cpu, "this_machine", lambda: cpu.BASELINE)
+    run(env, write_wheel(tmp_path / "ours", "tiny", "1.0+mine", "first", variant="a", cpu="avx2"))
+    said = capsys.readouterr().out
+    assert "tiny says first" in said
+    assert "built with cpu=avx2, and this CPU has no AVX2" in said
 
     index = write_wheel(tmp_path / "index", "tiny", "2.0")
     write_wheel(index, "trainer", "1.0", requires="tiny")
@@ -49,7 +55,9 @@ def test_the_wheels_are_verified_there_and_outlast_a_later_pip_install(env, tmp_
     assert versions(env) == ["tiny-1.0+mine", "trainer-1.0"]
 
     run(env, write_wheel(tmp_path / "rebuilt", "tiny", "1.0+mine", "second"))
-    assert "tiny says second" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "tiny says second" in said
+    assert "AVX2" not in said
 
 
 def test_new_wheels_replace_the_pins_only_once_they_are_in(env, tmp_path):
