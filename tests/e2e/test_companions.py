@@ -1,5 +1,6 @@
 """Any package that compiles against torch, and a torch that is not compiled."""
 
+import os
 import shutil
 import tarfile
 
@@ -11,10 +12,12 @@ from relight.system import files
 from support import git, write_tree
 
 SETUP = """
+import shutil
 from pathlib import Path
 import minitorch
 from setuptools import Extension, setup
 
+assert not shutil.which("nvcc"), "it would build for CUDA, which this torch lacks"
 top = Path(minitorch.__file__).parent
 setup(ext_modules=[Extension(
     "miniextra", ["extra.cpp"], include_dirs=[str(top / "include")], libraries=["minicore"],
@@ -60,7 +63,9 @@ def test_a_fourth_from_git_with_its_own_patch_and_probe(demo):
           mini-extra: {url: extra, ref: main, patches: [mine.patch], probes: [probe.py]}
         """)
     assert "build-mini-extra" in demo.run("list")
-    output = demo.run()
+    toolkit = write_tree(demo.project / "toolkit", {"nvcc": "#!/bin/sh\n"})
+    (toolkit / "nvcc").chmod(0o755)
+    output = demo.run(env={"PATH": f"{toolkit}{os.pathsep}{os.environ['PATH']}"})
     assert "it is patched" in output
     assert "mini-extra: 1 libraries load" in output
     assert "mini-extra" in [wheel.name for wheel in wheels_in(demo.root / "wheels")]

@@ -14,7 +14,8 @@ from pathlib import Path
 from relight.compiler import dependencies, ninja, object_log, repair
 from relight.compiler.backends import backend_of
 from relight.compiler.deadline import Deadline
-from relight.compiler.environment import awake, compile_environment
+from relight.compiler.environment import compile_environment
+from relight.compiler.estimate import typical_costs
 from relight.compiler.sampling import all_units
 from relight.compiler.tuning import tuning_of
 from relight.inputs.source.edits import edits_of, scan
@@ -22,6 +23,7 @@ from relight.inputs.source.patches import read_patch
 from relight.inputs.source.timestamps import building
 from relight.launcher.command import Command
 from relight.launcher.families import matches
+from relight.launcher.plan import Plan
 from relight.system.job import Job, Progress
 from relight.system.text import counted
 from relight.workspace.build import Build
@@ -48,7 +50,7 @@ class PlannedObject:
     """Its path from the build folder."""
     family: str
     sources: tuple[str, ...]
-    """Absolute paths: the file on its command line, and any source files that this includes."""
+    """Absolute paths: the files of its batch, and any source files that they include."""
     seconds: float
 
     @property
@@ -75,11 +77,12 @@ def compile_sample(build: Build, job: Job) -> Sample:
     objects = planned_objects(build)
     chosen = [each.output for each in choose(build, job, objects)]
     wanted = [*chosen, *_generators(layout)]
-    far = _out_of_reach(layout, wanted, len(objects))
+    total = len(ninja.all_objects(layout))
+    far = _out_of_reach(layout, wanted, total)
     targets, postponed = [name for name in wanted if name not in far], far.intersection(chosen)
     compiled = {name for name in (*targets, *_needs(layout, targets)) if name.endswith(".o")}
     job.note(
-        f"Compiling {len(compiled | postponed):,} of {len(objects):,} objects, for the sample "
+        f"Compiling {len(compiled | postponed):,} of {total:,} objects, for the sample "
         "and the code generators. The others get stubs, in a copy of the folder."
     )
     earlier = layout.state.smoke_objects.read() or SmokeObjects([])
@@ -92,32 +95,38 @@ def compile_sample(build: Build, job: Job) -> Sample:
             repair.watching(layout, layout.build, job),
             dependencies.following(build, "torch", job, env),
         ):
-            run_ninja(layout, job, env, targets)
+            run_ninja(build, job, env, targets)
     sources = {each.output: each.sources for each in objects}
     return Sample(frozenset(compiled), frozenset(postponed), sources)
 
 
-def run_ninja(layout: Layout, job: Job, env: Mapping[str, str], targets: Iterable[str]) -> None:
+def run_ninja(build: Build, job: Job, env: Mapping[str, str], targets: list[str]) -> None:
     def show(line: str) -> None:
         if counts := _STEP.match(line):
             job.screen.progress(Progress(int(counts[1]), int(counts[2]), "steps"))
 
-    command = [*awake(), "ninja", f"-j{env['MAX_JOBS']}", *targets]
-    with Deadline(layout, job) as tick:
-        job.run(command, cwd=layout.build, env=env, on_line=show, on_tick=tick)
+    with Deadline(build.layout, job) as tick:
+        ninja.make(build, job, env, targets, on_line=show, on_tick=tick)
 
 
 def planned_objects(build: Build) -> list[PlannedObject]:
-    folder, tuning = build.layout.build, tuning_of(build.variant)
+    """List the objects that will hold code. A batch of files counts as its first object."""
+    folder, units = build.layout.build, all_units(build)
+    seconds = typical_costs(tuning_of(build.variant), Plan(str(build.layout.tools)))
+    sources = {
+        unit.output: _with_included_sources(os.path.normpath(folder / source), folder)
+        for unit in units
+        if (source := Command(list(unit.words)).source)
+    }
     return [
         PlannedObject(
             unit.output,
             unit.family,
-            _with_included_sources(os.path.normpath(folder / source), folder),
-            tuning.typical_seconds(f"build/{unit.output}"),
+            tuple(path for name in unit.batch or [unit.output] for path in sources.get(name, ())),
+            seconds(f"build/{unit.output}"),
         )
-        for unit in all_units(build)
-        if (source := Command(list(unit.words)).source)
+        for unit in units
+        if unit.output in sources and not unit.is_empty
     ]
 
 
@@ -200,7 +209,7 @@ class _Includes:
 
 
 def _with_included_sources(source: str, build_folder: Path) -> tuple[str, ...]:
-    """A generated file can stand for others: a kernel for one CPU level, or a batch of files."""
+    """Add the sources that a generated file includes, such as a kernel for one CPU level."""
     if not source.startswith(f"{build_folder}/") or not os.path.isfile(source):
         return (source,)
     written = map(os.fsdecode, _INCLUDE.findall(Path(source).read_bytes()))

@@ -58,10 +58,10 @@ class TrialFolder:
     def link_torch(self) -> None:
         """Configure, generate code, link and install, as `configure-cmake` and `compile` do."""
         layout, backend = self.build.layout, backend_of(self.build.layout, "torch")
-        env = self.environment("torch")
+        env = compile_environment(self.build, self._job, "torch")
         command, its_env = backend.configure(self.build, env)[0]
         self._job.run(command, cwd=layout.source("torch"), env=its_env)
-        run_ninja(layout, self._job, env, [backend.ninja_target])
+        run_ninja(self.build, self._job, self.environment("torch"), [backend.ninja_target])
         self.build.stamps.write("compile", {}, backend.after_compile(self.build), {}, 0)
 
     def environment(self, project: str, *, with_stubs: bool = True) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from relight.system.job import Job
 from relight.variant.schema import COMPANIONS
 from relight.variant.secrets import shown_flags
 from relight.workspace.build import Build
-from relight.workspace.environment import flag_inputs
+from relight.workspace.environment import build_environment, flag_inputs
 from relight.workspace.facts import wheel_stage
 from relight.workspace.stamps import Inputs
 from relight.workspace.state import BuiltAgainst, StagedTorch
@@ -56,9 +57,8 @@ class Companion(Stage):
         for top in (folder, *folder.glob("*/")):
             files.remove(*top.glob("CMakeCache.txt"), *top.glob("CMakeFiles/[0-9]*.[0-9]*"))
         with repair.watching(layout, folder, job):
-            return packing.make_wheel(
-                build, job, project, PYTHONPATH=str(unpacked_torch(build, job))
-            )
+            variables = variables_for_companions(build, job, project)
+            return packing.make_wheel(build, job, project, **variables)
 
     def clean(self, build: Build, job: Job) -> None:
         packing.remove_wheel(build, self.wheel_of)
@@ -83,7 +83,28 @@ def companions_of(build: Build | None) -> list[str]:
     return [name for name in dict.fromkeys([*COMPANIONS, *own]) if name != "torch"]
 
 
-def unpacked_torch(build: Build, job: Job) -> Path:
+def variables_for_companions(build: Build, job: Job, project: str) -> dict[str, str]:
+    """Let a companion's build import torch, and hide nvcc from it if that torch has no CUDA."""
+    torch = _unpacked_torch(build, job)
+    if build.variant.device == "cuda" or any(torch.glob("*/lib/libtorch_cuda*")):
+        return {"PYTHONPATH": str(torch)}
+    folders = build_environment(build, project)["PATH"].split(os.pathsep)
+    path = os.pathsep.join(_without_nvcc(folder, build.layout.tools) for folder in folders)
+    return {"PYTHONPATH": str(torch), "PATH": path}
+
+
+def _without_nvcc(folder: str, tools: Path) -> str:
+    """Return a folder with links to all else. Many a setup.py builds for CUDA if it finds nvcc."""
+    if not os.path.exists(os.path.join(folder, "nvcc")):
+        return folder
+    copy = files.empty_folder(tools / "without-nvcc" / files.digest(folder))
+    for program in Path(folder).absolute().iterdir():
+        if program.name != "nvcc":
+            (copy / program.name).symlink_to(program)
+    return str(copy)
+
+
+def _unpacked_torch(build: Build, job: Job) -> Path:
     """Unpack torch's wheel for a companion to import.
 
     It is not installed in the environment, where it would hide torch's own source.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from relight.inputs.source.edits import edits_input
 from relight.stages import packing
 from relight.stages.base import Result, Stage
-from relight.stages.companion import Companion, unpacked_torch
+from relight.stages.companion import Companion, variables_for_companions
 from relight.system import files
 from relight.system.errors import (
     CommandFailed,
@@ -73,7 +73,7 @@ class Smoke(Stage):
         except RelightError:
             job.note("The real build would fail in the same way. To go on regardless: smoke=0")
             raise
-        return Result(facts={"objects": len(sample.sources), "compiled": len(sample.compiled)})
+        return Result(facts={"compiled": len(sample.compiled | sample.postponed)})
 
 
 def _compile_has_begun(build: Build) -> bool:
@@ -91,7 +91,7 @@ def _compile_has_begun(build: Build) -> bool:
 def _try_companion(trial: TrialFolder, job: Job, quiet: Job, project: str) -> None:
     from relight.smoke.trial_folder import needed_a_real_torch
 
-    torch = {"PYTHONPATH": str(unpacked_torch(trial.build, quiet))}
+    torch = variables_for_companions(trial.build, quiet, project)
     trial.make_torch_importable()
     start = job.log_path.stat().st_size
     try:
