@@ -1,4 +1,4 @@
-# For cross builds on Linux: a protoc that runs here, of exactly the version in Debian's sources.
+# For cross builds on Linux: a protoc that runs here, of exactly the version in Debian's sources and in 2.16.
 format: 1
 supports: {host: [linux-x86_64, macos]}
 choices:

@@ -7,7 +7,7 @@ torch:
   ref: v2.7.1
   commit: e2d141dbde55c2a4370fac5165b0561b6af4798b
   version: 2.7.1
-  patches+: [torch/2.7/no-nccl-clone.patch]
+  patches+: [torch/2.7/no-nccl-clone.patch, torch/2.7/routes-for-amd-gpus.patch]
   flags:
     # CMake gives these to C++ alone, and a Metal operator that calls a CPU stub would not link.
     OBJCXXFLAGS: -DHAVE_AVX2_CPU_DEFINITION -DHAVE_AVX512_CPU_DEFINITION

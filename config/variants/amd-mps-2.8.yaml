@@ -8,6 +8,7 @@ torch:
   ref: v2.8.0
   commit: ba56102387ef21a3b04b357e5b183d48f0afefc7
   version: 2.8.0
+  patches+: [torch/2.7/routes-for-amd-gpus.patch]
   patches-: [no-is-arithmetic-specialisation.patch, licences-in-order.patch]
 torchvision:
   ref: v0.23.0

@@ -42,8 +42,8 @@ Call = tuple[list[str | Path], Environment]
 """A command, to be run in the source folder, and its environment."""
 
 
-class Backend(Protocol):
-    """torch's CMake build folder is `layout.build` with either."""
+class BuildBackend(Protocol):
+    """How a project is configured and packed. torch's CMake build folder is `layout.build`."""
 
     @property
     def ninja_target(self) -> str: ...
@@ -109,10 +109,10 @@ class ScikitBuildCore:
     ninja_target: str = "all"
 
     def configure(self, build: Build, env: Environment) -> list[Call]:
-        # It has no hook that only configures: so ninja only pretends, and nothing is installed.
+        # It has no hook that only configures, so ninja gets -n and nothing is installed.
         pretend = {"build.tool-args": "-n", "install.components": "nothing"}
         call = self._call(build, env, build.layout.scratch / "unbuilt", pretend)
-        # A second configure can differ from the first. Better now than when the wheel is packed.
+        # A second configure can change the commands, so it runs now and not after the compile.
         return [call, call]
 
     def after_compile(self, build: Build) -> list[Path]:
@@ -130,6 +130,9 @@ class ScikitBuildCore:
             for name, text in env.items()
             if name.startswith(("USE_", "BUILD_", "CMAKE_")) and name not in _NOT_DEFINES
         }
+        # It would turn ARCHFLAGS into CMAKE_OSX_ARCHITECTURES, and torch would then build a
+        # second protoc for both processors. _PYTHON_HOST_PLATFORM gives the wheel's tag.
+        env = {name: text for name, text in env.items() if name != "ARCHFLAGS"}
         return self.declared.call(build, folder, {"build-dir": "build", **defines, **more}), env
 
 
@@ -138,13 +141,14 @@ def _python(build: Build) -> list[str | Path]:
     return [build.layout.python, *as_target]
 
 
-def backend_of(layout: Layout, project: str) -> Backend:
+def backend_of(layout: Layout, project: str) -> BuildBackend:
     source = layout.source(project)
     path = source / "pyproject.toml"
     try:
         table = read_toml(path) if path.is_file() else {}
     except ValueError as error:
-        raise RelightError(f"{path} cannot be read.", cause=str(error), fix="Mend it.") from None
+        what = f"{path} cannot be read."
+        raise RelightError(what, cause=str(error), fix="Fix the TOML syntax.") from None
     system = table.get("build-system", {})
     name = system.get("build-backend", "setuptools.build_meta")
     declared = BuildSystem(name, system.get("backend-path", []))

@@ -30,8 +30,13 @@ def listed_outputs(layout: Layout) -> set[Path]:
 
 
 def installed_libraries(layout: Layout) -> list[Path]:
+    """List the shared libraries that were installed.
+
+    From 2.12 a Mac build installs libiomp5.dylib, a link, without the file that it points to.
+    Repairing the wheel brings in the real one.
+    """
     libraries = installed(layout, (".so", ".dylib"))
-    return sorted(path for path in libraries if layout.root in path.parents)
+    return sorted(path for path in libraries if layout.root in path.parents and path.is_file())
 
 
 def prune_installed(build: Build) -> None:
