@@ -60,7 +60,7 @@ jobs:
   verify-on-intel:
     needs: [part-1, part-2, part-3, part-4]
     if: ${{ !cancelled() && contains(join(needs.*.outputs.not-run), 'not-run') }}
-    runs-on: macos-15-intel
+    runs-on: macos-26-intel
     continue-on-error: ${{ fromJSON(inputs.build).optional }}
     env:
       RELIGHT_VARIANT: ${{ fromJSON(inputs.build).variant }}

@@ -21,7 +21,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: macos-15-intel, python: "3.10" }
+          - { runner: macos-26-intel, python: "3.10" }
           - { runner: macos-15, python: "3.13" }
           - { runner: ubuntu-24.04, python: "3.12" }
     runs-on: ${{ matrix.runner }}

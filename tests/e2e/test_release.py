@@ -1,5 +1,6 @@
 """The wheels workflow, by running its own shell steps on the demo."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -7,21 +8,32 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 import yaml
 
 from rehearsal import OBJECTS, RELIGHT
-from release_support import pip, served
+from release_support import pip_environment, served
 from relight.system import files
+from relight.system.errors import RelightError
 from relight.system.paths import user_cache
-from support import CHECKOUT
+from relight.system.pythons import find_python
+from support import CHECKOUT, git, write_tree
+
+
+def jobs_of(workflow):
+    return yaml.safe_load((CHECKOUT / ".github/workflows" / workflow).read_text())["jobs"]
 
 
 def steps_of(workflow, job):
-    text = (CHECKOUT / ".github/workflows" / workflow).read_text()
-    return {step.get("id"): step for step in yaml.safe_load(text)["jobs"][job]["steps"]}
+    return {step.get("id"): step for step in jobs_of(workflow)[job]["steps"]}
 
 
-PART = steps_of("build-part.yml", "build")
+PLAN, PART = steps_of("wheels.yml", "plan"), steps_of("build-part.yml", "build")
+OWN_PYTHON = "{}.{}".format(*sys.version_info)
+PURE_COMPANION = {
+    "pyproject.toml": '[project]\nname = "minipure"\nversion = "1.0"\n',
+    "minipure/__init__.py": "import minitorch\n",
+}
 
 
 class HostedJob:
@@ -42,7 +54,7 @@ class HostedJob:
             **variables,
         }
 
-    def run(self, step, **variables):
+    def run(self, step, code=0, **variables):
         """Return the step's outputs."""
         (self.temp / "output").write_text("")
         done = subprocess.run(
@@ -52,7 +64,7 @@ class HostedJob:
             capture_output=True,
             text=True,
         )
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
         return dict(line.split("=", 1) for line in (self.temp / "output").read_text().splitlines())
 
     def upload(self, step, folder):
@@ -105,24 +117,65 @@ def test_a_build_goes_from_job_to_job_with_no_object_recompiled(demo, tmp_path):
     assert all(sha256 in second.summary for sha256 in demo.clean_wheels.values())
 
 
-def test_pip_installs_what_the_release_job_gathers(demo, tmp_path):
-    builder = part(1, demo, tmp_path)
-    builder.run(PART["build"], DEADLINE="5h")
+def another_python():
+    for version in sorted({"3.10", "3.11", "3.12", "3.13"} - {OWN_PYTHON}):
+        with contextlib.suppress(RelightError):
+            return version, find_python(version)
+    return pytest.skip("it needs a second Python")
+
+
+def test_a_whole_release_with_two_pythons_and_an_unbuilt_variant_that_fails(demo, tmp_path):
+    version, interpreter = another_python()
+    pythons = {OWN_PYTHON: sys.executable, version: interpreter}
+    pure = write_tree(demo.project / "pure", PURE_COMPANION)
+    for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "First"]):
+        git(pure, *words)
+    matrix = f"host: {{runner: ubuntu-24.04}}\npythons: [{', '.join(pythons)}]\n"
+    demo.write_variant(matrix + "companions: {minipure: {url: pure, ref: main}}")
+    demo.write_variant("host: {runner: ubuntu-24.04, os: macos, max_os: 9}", name="cuda-mac")
+
+    rows = []
+    for name, python in (("demo", ""), ("cuda-mac", OWN_PYTHON)):
+        planner = HostedJob(demo.project, tmp_path / f"plan-{name}")
+        waves = planner.run(PLAN["matrix"], VARIANT=f"{name}.yaml", PYTHON=python)
+        rows += [*json.loads(waves["first"]), *json.loads(waves["rest"])]
+    assert [row["optional"] for row in rows] == [False, False, True]
+
     releaser = HostedJob(tmp_path / "checkout", tmp_path / "release")
-    builder.upload(PART["wheels"], releaser.workspace / "artifacts/wheels-demo")
-    shutil.rmtree(demo.project)
+    for number, row in enumerate(rows):
+        variant = {"RELIGHT_VARIANT": f"{row['variant']}.yaml", "RELIGHT_PYTHON": row["python"]}
+        builder = part(number, demo, tmp_path, XDG_CACHE_HOME=str(user_cache().parent), **variant)
+        builder.run(PART["build"], code=int(row["optional"]), DEADLINE="5h")
+        kind = "failed" if row["optional"] else "wheels"
+        builder.upload(PART["wheels"], tmp_path / f"uploads/{kind}-{number}")
+        shutil.rmtree(demo.project / "artifacts")
+    given = [step.get("with", {}) for step in jobs_of("wheels.yml")["release"]["steps"]]
+    (download,) = (each for each in given if "pattern" in each)
+    for upload in tmp_path.glob(f"uploads/{download['pattern']}"):
+        shutil.copytree(upload, releaser.workspace / download["path"] / upload.name)
     releaser.run(steps_of("wheels.yml", "release")["gather"])
 
     dist = releaser.workspace / "dist"
     assert "not verified on the GPU" in (dist / "notes.md").read_text()
-    for name, sha256 in demo.clean_wheels.items():
-        assert f"{sha256}  {name}\n" in (dist / "release/SHA256SUMS").read_text()
+    assert (dist / "release/SHA256SUMS").read_text().count(".whl\n") == 6
+    installers = [
+        [sys.executable, "-m", "pip", "--no-cache-dir", "--python", "{}", "install"],
+        [sys.executable, "-m", "uv", "--no-cache", "--no-config", "pip", "install", "-p", "{}"],
+    ]
     with served(dist / "index") as (url, _):
-        done = pip("install", "-i", f"{url}/demo/simple/", "-t", tmp_path / "env", "minivision")
-    assert done.returncode == 0, done.stderr
-    script = "import minitorch, minivision; print(minitorch.__version__, minivision.__version__)"
-    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "env", text=True)
-    assert said.split() == ["0.1.0+demo"] * 2
+        for (python, path), installer in zip(pythons.items(), installers, strict=True):
+            site = tmp_path / f"site-{python}"
+            wanted = ["-i", f"{url}/demo/simple/", "--target", site, "minivision", "minipure"]
+            env = {k: v for k, v in pip_environment().items() if not k.startswith("UV_")}
+            subprocess.run([*(w.format(path) for w in installer), *wanted], env=env, check=True)
+            subprocess.run([path, "-c", "import minivision, minipure"], cwd=site, check=True)
+            tags = (site / "minipure-1.0+demo.dist-info/WHEEL").read_text()
+            assert f"Tag: cp{python.replace('.', '')}-none-any\n" in tags
+
+
+def test_both_workflows_name_the_same_intel_mac():
+    tested = jobs_of("test.yml")["test"]["strategy"]["matrix"]["include"]
+    assert jobs_of("build.yml")["verify-on-intel"]["runs-on"] in [row["runner"] for row in tested]
 
 
 def test_a_revision_is_published_beside_the_wheels_that_it_fixes(demo):
@@ -138,11 +191,11 @@ def test_a_revision_is_published_beside_the_wheels_that_it_fixes(demo):
 
 def test_the_plan_builds_one_python_of_each_shipped_variant_first(tmp_path):
     planner = HostedJob(tmp_path / "checkout", tmp_path / "plan")
-    outputs = planner.run(steps_of("wheels.yml", "plan")["matrix"], VARIANT="", PYTHON="")
+    outputs = planner.run(PLAN["matrix"], VARIANT="", PYTHON="")
     first, rest = (json.loads(outputs[wave]) for wave in ("first", "rest"))
     runners = {row["variant"]: row["runner"] for row in first}
     assert len(runners) == len(first)
-    assert {"macos-15-intel", "macos-15", "ubuntu-24.04"} <= set(map(str, runners.values()))
+    assert {"macos-15", "ubuntu-24.04"} <= set(map(str, runners.values()))
     assert "demo" not in runners
     pythons = [row["python"] for row in first + rest if row["variant"] == "amd-mps"]
     assert pythons == ["3.10", "3.11", "3.12", "3.13"]

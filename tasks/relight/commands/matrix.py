@@ -12,6 +12,7 @@ from relight.inputs.locks.pins import pins_for
 from relight.pipeline.session import Session
 from relight.system.errors import UsageError
 from relight.variant.loading import load_variant, variant_files
+from relight.variant.proof import proofs
 from relight.variant.schema import Variant
 from relight.variant.settings import Settings
 from relight.workspace.build import Build
@@ -52,7 +53,7 @@ def _variants(session: Session) -> list[Variant]:
 
 
 def _rows_of(variant: Variant, only_python: str | None) -> list[Row]:
-    """A row for each Python, the variant's own first. None when no runner can build it."""
+    """Make a row for each Python, the variant's own first. Without a runner there are no rows."""
     if not variant.host.runner:
         return []
     labels = [label.strip() for label in variant.host.runner.split(",")]
@@ -64,13 +65,19 @@ def _rows_of(variant: Variant, only_python: str | None) -> list[Row]:
     ]
 
 
+def _may_fail(variant: Variant) -> bool:
+    """Whether a release goes ahead without it: it is experimental, or has never been built."""
+    proof = proofs().get(variant.name)
+    return variant.experimental or (proof is not None and not proof.was_built)
+
+
 def _step_outputs(variants: Iterable[Variant], settings: Settings) -> str:
-    """GitHub step outputs: each variant's `first` build, and the `rest`, which use its cache."""
+    """Format step outputs: each variant's `first` build, and the `rest`, which use its cache."""
     waves: dict[str, list[Row]] = {"first": [], "rest": []}
     for variant in variants:
         for index, row in enumerate(_rows_of(variant, settings.python)):
             toolchain = Build(variant, replace(settings, python=row["python"])).toolchain
             packages = " ".join([*variant.system_packages, *toolchain.system_packages])
-            more = {"packages": packages, "optional": variant.experimental}
+            more = {"packages": packages, "optional": _may_fail(variant)}
             waves["rest" if index else "first"].append({**row, **more})
     return "".join(f"{name}={json.dumps(rows)}\n" for name, rows in waves.items())

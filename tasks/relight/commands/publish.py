@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from relight.pipeline.session import Session
-from relight.release.handout import builds_to_hand_out, destination
+from relight.release.handout import builds_to_hand_out, destination, only_writer
 from relight.release.index import publish
-from relight.system import files, locking
-from relight.system.paths import user_cache
 
 
 def run(session: Session) -> None:
     site = destination(session, "publish")
     builds = builds_to_hand_out(session)
-    # Two runs at once would each write pages that lack the other's wheels.
-    lock = user_cache() / "locks" / f"publish-{files.digest(site)}"
-    with session.display.working_on("publish"), locking.held(lock, lambda _: None):
+    with session.display.working_on("publish"), only_writer(site):
         publish(builds, site)
     for build in builds:
         session.display.say(f"{build.variant}, Python {build.python}: {build.verification}")

@@ -1,4 +1,4 @@
-"""Carrying a half-finished build to another machine.
+"""Packing a half-finished build into one file, and unpacking it on another machine.
 
 ninja compares mtimes to the nanosecond, and tarfile keeps them as floats, which cannot hold that
 much. So each member carries its exact time in a header of its own, and is unpacked here.
@@ -13,6 +13,7 @@ import tarfile
 import zlib
 from pathlib import Path
 
+from relight.release.handout import not_ours, remove_unfinished
 from relight.system import files
 from relight.system.errors import RelightError, UsageError
 from relight.workspace.layout import Layout
@@ -26,6 +27,9 @@ def pack(layout: Layout, archive: Path) -> None:
     root = layout.root
     if archive.is_relative_to(root):
         raise UsageError(f"{archive} is inside the folder to pack.", fix="Choose another place.")
+    if os.path.lexists(archive) and not _may_replace(archive):
+        raise not_ours(archive)
+    remove_unfinished(archive.parent, [archive.name])
 
     def described(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
         path = root / member.name
@@ -44,7 +48,7 @@ def pack(layout: Layout, archive: Path) -> None:
 
 
 def unpack(archive: Path, layout: Layout) -> None:
-    """The folder appears whole or not at all."""
+    """Restore the artifact folder. It appears whole or not at all."""
     root = layout.root
     if root.exists() and any(root.iterdir()):
         raise UsageError(
@@ -66,6 +70,17 @@ def unpack(archive: Path, layout: Layout) -> None:
         ) from None
     finally:
         files.remove(partial)
+
+
+def _may_replace(path: Path) -> bool:
+    """Whether it is an earlier pack, or an empty file such as mktemp makes."""
+    if path.is_symlink() or not path.is_file():
+        return False
+    try:
+        with tarfile.open(path, "r:gz") as tar:
+            return _ROOT in (tar.pax_headers or {})
+    except (tarfile.TarError, zlib.error, EOFError):
+        return not path.stat().st_size
 
 
 def _check_origin(tar: tarfile.TarFile, archive: Path, root: Path) -> None:

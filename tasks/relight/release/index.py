@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import zipfile
 from collections.abc import Sequence
 from email.parser import BytesHeaderParser
@@ -12,14 +13,24 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
-from relight.release.handout import CHECKSUMS, Copy, checksum_lines, copy_all
+from relight.hardware.cpu import ALL, describe
+from relight.release.handout import (
+    CHECKSUMS,
+    FileCopy,
+    checksum_lines,
+    copy_all,
+    refuse_foreign,
+    remove_unfinished,
+)
 from relight.release.verified import Verified
 from relight.system import files
-from relight.system.errors import RelightError, UsageError
+from relight.system.errors import RelightError
 from relight.verify.record import Stored, read_stored
 
 _SIGNATURE = b'<meta name="generator" content="relight">'
 """In page.html. A page without it is someone else's."""
+_OUR_CHECKSUMS = re.compile(rb"([0-9a-f]{64}  simple/[^/\n]+/[^/\n]+\.whl\n)+")
+_PAGE, _ENTRY = "index.html", "entry.json"
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -31,6 +42,8 @@ _TEMPLATES = Environment(
 
 
 class Wheel(Stored):
+    """A published wheel."""
+
     name: str
     project: str
     version: str
@@ -40,32 +53,38 @@ class Wheel(Stored):
 
     @property
     def path(self) -> str:
-        """From the variant's folder."""
+        """Its path from the variant's folder."""
         return f"simple/{self.project}/{self.name}"
 
 
 class Entry(Stored):
-    """What the index remembers of a build. Its pages are made from these alone."""
+    """One published build. The pages are made from these records alone."""
 
     python: str
     verification: str
     wheels: list[Wheel]
     reports: list[str]
     """Paths from the variant's folder."""
+    cpu: str = ALL
+
+    @property
+    def built_for(self) -> str:
+        return describe(self.cpu)
 
 
 def publish(builds: Sequence[Verified], site: Path) -> None:
-    """Wheels first and pages last, so that no page links to a file that is not there yet."""
+    """Add the builds to the index, or write nothing if any file would be replaced.
+
+    Wheels go first and pages last, so that a kill leaves no link to a missing file.
+    """
     variants = {build.variant for build in builds} | set(_variants_in(site))
-    for folder in (site, *(site / name / part for name in variants for part in ("", "simple"))):
-        _refuse_foreign_page(folder / "index.html")
     promised = {
         site / variant / wheel.path: wheel.sha256
         for variant in variants
         for entry in _read_entries(site / variant)
         for wheel in entry.wheels
     }
-    copies: list[Copy] = []
+    copies: list[FileCopy] = []
     metadata: dict[Path, bytes] = {}
     entries: dict[Path, Entry] = {}
     for build in builds:
@@ -74,24 +93,37 @@ def publish(builds: Sequence[Verified], site: Path) -> None:
         for name, digest in build.wheels.items():
             wheel, text = _describe_wheel(build.layout.wheels / name, digest)
             wheels.append(wheel)
-            copies.append(Copy(build.layout.wheels / name, folder / wheel.path, digest))
+            copies.append(FileCopy(build.layout.wheels / name, folder / wheel.path, digest))
             metadata[folder / f"{wheel.path}.metadata"] = text
-        # Named by content: verifying again, say on a real GPU, adds reports and replaces none.
+        # The folder is named by content, so that a later verification replaces no report.
         reports = {path: files.sha256(path) for path in build.reports}
         home = f"builds/py{build.python}-{files.digest(list(reports.values()))}"
-        copies += [Copy(path, folder / home / path.name, sha) for path, sha in reports.items()]
+        copies += [FileCopy(path, folder / home / path.name, sha) for path, sha in reports.items()]
         entries[folder / home] = Entry(
             python=build.python,
+            cpu=build.cpu,
             verification=build.verification,
             wheels=wheels,
             reports=[f"{home}/{path.name}" for path in reports],
         )
 
+    projects = {path.parent for path in (*promised, *metadata)}
+    pages = {site, *projects, *(site / name / part for name in variants for part in ("", "simple"))}
+    for folder in sorted(pages):
+        refuse_foreign(folder / _PAGE, lambda content: _SIGNATURE in content)
+    for variant in variants:
+        refuse_foreign(site / variant / CHECKSUMS, _OUR_CHECKSUMS.fullmatch)
+    for path, text in metadata.items():
+        if not path.with_suffix("").exists():  # Otherwise the wheel itself is compared.
+            refuse_foreign(path, text.__eq__)
+
     copy_all(copies, promised)
+    for folder in (*pages, *entries):
+        remove_unfinished(folder, [_PAGE, _ENTRY, CHECKSUMS, *(path.name for path in metadata)])
     for path, text in metadata.items():
         files.write(path, text)
     for folder, entry in entries.items():
-        files.write_json(folder / "entry.json", entry.model_dump())
+        files.write_json(folder / _ENTRY, entry.model_dump())
     for variant in _variants_in(site):
         _write_pages(site / variant)
     _write_page(site, "home", variants=_variants_in(site))
@@ -99,14 +131,6 @@ def publish(builds: Sequence[Verified], site: Path) -> None:
 
 def _variants_in(site: Path) -> list[str]:
     return sorted({path.parents[2].name for path in site.glob("*/builds/*/entry.json")})
-
-
-def _refuse_foreign_page(page: Path) -> None:
-    if page.exists() and _SIGNATURE not in page.read_bytes():
-        raise UsageError(
-            f"{page} was not written by relight, and publishing would replace it.",
-            fix="Publish to a folder of its own.",
-        )
 
 
 def _read_entries(folder: Path) -> list[Entry]:
@@ -122,7 +146,7 @@ def _read_entries(folder: Path) -> list[Entry]:
 
 
 def _describe_wheel(path: Path, sha256: str) -> tuple[Wheel, bytes]:
-    """The wheel as the index lists it, and its METADATA."""
+    """Return the wheel as the index lists it, and its METADATA."""
     try:
         project, version, _, _ = parse_wheel_filename(path.name)
         with zipfile.ZipFile(path) as wheel:
@@ -160,7 +184,7 @@ def _write_pages(folder: Path) -> None:
 
 
 def _write_page(folder: Path, template: str, **values: object) -> None:
-    files.write(folder / "index.html", _TEMPLATES.get_template(f"{template}.html").render(values))
+    files.write(folder / _PAGE, _TEMPLATES.get_template(f"{template}.html").render(values))
 
 
 def _age(entry: Entry) -> tuple[list[Version], list[int]]:

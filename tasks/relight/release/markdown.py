@@ -10,6 +10,7 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from relight.diagnose import diagnose
+from relight.hardware.cpu import describe
 from relight.release.handout import CHECKSUMS
 from relight.release.verified import NEEDS_MENDS, NOT_ON_GPU, NOT_RUN, Verified, verification_of
 from relight.system import files
@@ -52,11 +53,11 @@ def job_summary(build: Build, stages: Iterable[str]) -> str:
 
 def release_notes(builds: Sequence[Verified]) -> str:
     rows = [
-        (build.variant, build.python, ", ".join(build.wheels), build.verification)
-        for build in builds
+        (each.variant, each.python, ", ".join(each.wheels), describe(each.cpu), each.verification)
+        for each in builds
     ]
     parts = [
-        _table(("Variant", "Python", "Wheels", "Verification"), rows),
+        _table(("Variant", "Python", "Wheels", "Built for", "Verification"), rows),
         f"Check a download with `shasum -a 256 --check --ignore-missing {CHECKSUMS}`. "
         "Each manifest.json lists the commits, patches, flags and toolchain behind its wheels.",
     ]
@@ -74,7 +75,7 @@ def release_notes(builds: Sequence[Verified]) -> str:
 
 
 def _first_error(log: Path) -> list[str]:
-    """Nothing when the stage was only stopped, as by the deadline."""
+    """Describe the log's first error. A stage that the deadline stopped has none."""
     found = diagnose(log) if log.is_file() else None
     if found is None or found.kind == "deadline-reached":
         return []
@@ -92,5 +93,5 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _text(text: str) -> str:
-    """One line that Markdown shows as it is. An underscore inside a word is never markup."""
+    """Escape text as one line of Markdown. An underscore inside a word is never markup."""
     return re.sub(r"([\\`*\[\]<>|&~$]|\b_|_\b)", r"\\\1", " ".join(printable(text).split()))

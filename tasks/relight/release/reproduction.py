@@ -1,4 +1,4 @@
-"""What a second build showed, and how that is told."""
+"""The result of `reproduce`, as a record and as text."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _INPUTS = ("python", "projects", "toolchain", "packages", "libraries")
 class WheelVerdict:
     file: str
     sha256: str
-    """Of the first build's wheel."""
+    """The hash of the first build's wheel."""
     differences: list[Difference]
 
 
@@ -62,7 +62,7 @@ class Reproduction:
 
 
 def differing_inputs(first: Mapping[str, Any], second: Mapping[str, Any]) -> Iterator[str]:
-    """Where two manifests disagree about what went in, as after a branch has moved on."""
+    """Describe each input on which two manifests disagree, as after a branch has moved."""
 
     def walk(name: str, ours: object, theirs: object) -> Iterator[str]:
         if isinstance(ours, dict) and isinstance(theirs, dict):

@@ -1,4 +1,4 @@
-"""The folder in which a build is repeated, and what it may take over: downloads, and no more."""
+"""The folder in which `reproduce` repeats a build. It shares only downloads with the first."""
 
 from __future__ import annotations
 
@@ -18,17 +18,18 @@ _FOLDER = "_reproduce"
 
 
 def second_settings(first: Build) -> Settings:
-    """A folder for each way, so that work done with the cache never passes for work without."""
+    """Choose the second folder. Runs with and without the cache each have their own."""
     way = "with-cache" if first.settings.cache else "without-cache"
     return replace(
         first.settings,
         artifacts=first.settings.artifacts / _FOLDER / way,
         variant=str(first.variant.path),
+        smoke=False,  # The first build has shown more than it could.
     )
 
 
 def share_downloads(first: Build, second: Build) -> None:
-    """Only commits need it: archives and Python packages are in the user's cache."""
+    """Share the fetched commits. Archives and Python packages are already in the user's cache."""
     kept_config.copy_record(first.layout, second.layout)
     for project in first.variant.projects:
         for tree in worktrees_on_disk(first.layout, project):
@@ -50,7 +51,7 @@ def _share_commits(source: Worktree, target: Worktree) -> None:
 
 
 def _link_objects(source: Path, target: Path) -> None:
-    """git never changes such a file once it is written."""
+    """Hard-link git's objects, which it never changes."""
     for original in filter(Path.is_file, source.rglob("*")):
         copy = target / original.relative_to(source)
         if copy.exists():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from relight.hardware.cpu import ALL
 from relight.system import files
 from relight.system.errors import RelightError, UsageError
 from relight.system.text import counted
@@ -24,6 +25,8 @@ _BUILD_NAME = re.compile(r"([A-Za-z0-9][A-Za-z0-9._+-]*?)(?:-py3\.\d+)?")
 
 @dataclass(frozen=True)
 class Verified:
+    """A finished build that may be published."""
+
     layout: Layout
     variant: str
     python: str
@@ -33,6 +36,11 @@ class Verified:
     """What it was verified on, in words."""
 
     @property
+    def cpu(self) -> str:
+        """The CPU level that it was built for."""
+        return str((files.read_json(self.layout.manifest) or {}).get("cpu", ALL))
+
+    @property
     def reports(self) -> tuple[Path, ...]:
         if self.verification == NOT_RUN:
             return (self.layout.manifest,)
@@ -40,6 +48,7 @@ class Verified:
 
 
 def verification_of(record: Record) -> str:
+    """Say in words what a verification showed."""
     if not record.passed:
         return f"failed verification on {record.device}"
     verdict = f"passed on the CPU; {NOT_ON_GPU}"
@@ -52,7 +61,7 @@ def verification_of(record: Record) -> str:
 
 
 def verified_builds(place: Path) -> list[Verified]:
-    """The build in `place`, or each build inside it. One bad build refuses them all."""
+    """Return the build in `place`, or each one inside it. If any is unfit, all are refused."""
     folders = list(_build_folders(place, _DEEPEST))
     if not folders:
         raise UsageError(
@@ -88,7 +97,7 @@ def _wheels_in(folder: Path) -> list[Path]:
 
 
 def _verified(layout: Layout) -> Verified:
-    """A cross build's own machine cannot vouch for it, so it may go out marked as not yet run."""
+    """Raise ValueError if the build is unfit. A cross build may go out marked as not yet run."""
     record, crossed = read_record(layout.root), files.read_json(layout.not_run)
     if record and not record.passed:
         raise ValueError(f"it {verification_of(record)}.")
@@ -100,14 +109,14 @@ def _verified(layout: Layout) -> Verified:
         variant, python = name[1], ".".join(record.python.split(".")[:2])
     else:
         raise ValueError("it has not been verified.")
-    vouched, done = (record.wheels, "verified") if record else (dict(wheels or {}), "built")
+    recorded, done = (record.wheels, "verified") if record else (dict(wheels or {}), "built")
     found = {path.name: files.sha256(path) for path in _wheels_in(layout.root)}
-    for wheel in sorted({*found, *vouched}):
+    for wheel in sorted({*found, *recorded}):
         if wheel not in found:
             raise ValueError(f"{wheel} is missing.")
-        if wheel not in vouched:
+        if wheel not in recorded:
             raise ValueError(f"{wheel} was not among the wheels {done}. If it is old, remove it.")
-        if found[wheel] != vouched[wheel]:
+        if found[wheel] != recorded[wheel]:
             raise ValueError(f"{wheel} is not the file that was {done}.")
     verification = verification_of(record) if record else NOT_RUN
     build = Verified(layout, str(variant), str(python), found, verification)

@@ -84,6 +84,19 @@ class WheelTree:
         line = f"Version: {version}".encode()
         metadata.write_bytes(re.sub(rb"(?m)^Version: .*", line, metadata.read_bytes(), count=1))
 
+    def tag_for(self, python: str) -> None:
+        """Name the Python in the tag, as in cp312-none-any for py3-none-any.
+
+        The SBOM records the Python, so two Pythons would give one file name different bytes.
+        """
+        *name, old, abi, platform = self.file_name.split("-")
+        new = "cp" + python.replace(".", "")
+        if old != new:
+            self.file_name = "-".join([*name, new, abi, platform])
+            record = self.folder / self.dist_info / "WHEEL"
+            lines = re.sub(r"(?m)^Tag: [^-]+", f"Tag: {new}", record.read_text("utf-8"))
+            record.write_text("\n".join(dict.fromkeys(lines.splitlines())) + "\n", "utf-8")
+
     def names(self) -> list[str]:
         """Every file, in an order that neither the file system nor the locale affects."""
         skipped = len(str(self.folder)) + 1

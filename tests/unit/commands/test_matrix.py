@@ -50,11 +50,12 @@ def test_one_python_of_each_variant_goes_first(variants, tmp_path, variables, fi
     } == {"first": first, "rest": rest}
 
 
-def test_only_an_experimental_variant_may_fail_without_stopping_a_release(variants, tmp_path):
+def test_only_experimental_and_unbuilt_variants_may_fail_in_a_release(variants, tmp_path):
+    write_tree(variants, dict.fromkeys(("cuda-mac.yaml", "demo.yaml"), "extends: mac"))
     write_tree(variants, {"new.yaml": "extends: mac\nexperimental: true"})
     matrix.run(session_in(tmp_path, to="outputs"))
     first = json.loads((tmp_path / "outputs").read_text().splitlines()[0].removeprefix("first="))
-    assert [row["variant"] for row in first if row["optional"]] == ["new"]
+    assert [row["variant"] for row in first if row["optional"]] == ["cuda-mac", "new"]
 
 
 def test_a_broken_variant_stops_a_workflow_but_not_the_listing(variants, tmp_path, capsys):

@@ -1,6 +1,7 @@
 import os
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +59,18 @@ def test_times_modes_and_links_come_back_exactly(layout, tmp_path):
 def test_it_must_return_to_the_same_path(layout, archive, tmp_path):
     with pytest.raises(UsageError, match=f"artifacts={layout.root.parent}"):
         unpack(archive, Layout(tmp_path / "elsewhere" / "box"))
+
+
+def test_it_replaces_only_an_earlier_pack(layout, archive, tmp_path):
+    write_tree(layout.root, {"stamps/new": ""})
+    before = archive.read_bytes()
+    pack(layout, archive)
+    assert archive.read_bytes() != before
+    theirs = Path(shutil.make_archive(tmp_path / "backup", "gztar", layout.root))
+    before = theirs.read_bytes()
+    with pytest.raises(UsageError, match="not written by relight"):
+        pack(layout, theirs)
+    assert theirs.read_bytes() == before
 
 
 def test_it_never_replaces_a_build(layout, archive):

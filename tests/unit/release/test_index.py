@@ -1,7 +1,14 @@
+import functools
+import itertools
 import json
+import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -144,12 +151,63 @@ def test_two_jobs_cannot_give_one_name_different_bytes(tmp_path, artifacts, site
     assert not site.exists()
 
 
-def test_someone_elses_page_is_not_replaced(tmp_path, artifacts, site):
+IN_THE_WAY = [
+    (publish, "index.html"),
+    (publish, "box/SHA256SUMS"),
+    (publish, "box/simple/spark/index.html"),
+    (publish, "box/simple/spark/spark-1.0+box-py3-none-any.whl.metadata"),
+    (release, "SHA256SUMS"),
+]
+
+
+@pytest.mark.parametrize(("command", "name"), IN_THE_WAY)
+def test_someone_elses_file_is_not_replaced(tmp_path, artifacts, site, command, name):
     finished_build(artifacts, "box")
-    files.write(site / "index.html", "My blog")
+    theirs = f"{'ab' * 32}  backup.tar\n"
+    files.write(site / name, theirs)
     with pytest.raises(UsageError, match="not written by relight"):
-        run(publish, tmp_path)
-    assert list(snapshot(site).values()) == [b"My blog"]
+        run(command, tmp_path)
+    assert list(snapshot(site).values()) == [theirs.encode()]
+
+
+def killed_before_rename(number, work):
+    """Run `work` in a child that dies just before it puts its nth file in place."""
+    child = os.fork()
+    if not child:
+        count, rename = itertools.count(1), Path.replace
+
+        def replace(*paths):
+            if next(count) == number:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return rename(*paths)
+
+        try:
+            Path.replace = replace
+            work()
+        finally:
+            os._exit(0)
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("command", [publish, release])
+def test_a_kill_at_any_file_breaks_no_link_and_the_next_run_ends_the_same(tmp_path, command):
+    finished_build(tmp_path / "old", "box", "0.9+box", python="3.9.1")
+    finished_build(tmp_path / "artifacts", "box")
+    files.write(tmp_path / "before/.notes.1.part", "mine")
+    run(command, tmp_path, artifacts="old", to="before")
+    run(command, tmp_path, to=shutil.copytree(tmp_path / "before", tmp_path / "whole"))
+    assert (tmp_path / "whole/.notes.1.part").exists()
+    for number in itertools.count(1):
+        site = shutil.copytree(tmp_path / "before", tmp_path / f"killed-{number}")
+        if not killed_before_rename(number, functools.partial(run, command, tmp_path, to=site)):
+            break
+        for page in site.rglob("index.html"):
+            for link in re.findall(r'href="([^"#]+)', page.read_text()):
+                assert (page.parent / unquote(link)).exists()
+        run(command, tmp_path, to=site)
+        assert snapshot(site) == snapshot(tmp_path / "whole")
+    assert number > 5
 
 
 def test_publishing_needs_a_destination_and_wheels(tmp_path):
