@@ -77,7 +77,7 @@ def release_notes(builds: Sequence[Verified]) -> str:
 def _first_error(log: Path) -> list[str]:
     """Describe the log's first error. A stage that the deadline stopped has none."""
     found = diagnose(log) if log.is_file() else None
-    if found is None or found.kind == "deadline-reached":
+    if found is None or found.survived or found.kind == "deadline-reached":
         return []
     advice = (("Cause", found.cause), ("Fix", found.fix))
     return [
