@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from rehearsal import LAST_WHEEL, function
+from rehearsal import function
 from relight.system import files
 
 GENERATED = re.compile(
@@ -38,7 +38,14 @@ VARIANTS = st.sampled_from(
     ["", "torchvision: null", "torch: {patches: []}", "torch: {flags: {USE_EXTRAS: 1}}"]
 )
 CLEANS = st.sampled_from(
-    ["clean", "clean:compile", "clean:apply-patches", "clean:fetch-source", "forget fetch-source"]
+    [
+        "clean",
+        "clean:compile",
+        "clean:apply-patches",
+        "clean:fetch-source",
+        "clean:all",
+        "forget fetch-source",
+    ]
 )
 LONG_AGO = (10**9, 10**9)
 
@@ -46,7 +53,8 @@ LONG_AGO = (10**9, 10**9)
 class History(RuleBasedStateMachine):
     def __init__(self, demo):
         super().__init__()
-        self.demo = demo.restore(LAST_WHEEL)
+        self.demo = demo.restore("verify")
+        self.header = demo.home / "outside.h"
         self.count = 0
         self.backups = {}
         self.written = set()
@@ -81,6 +89,34 @@ class History(RuleBasedStateMachine):
             self.git(self.demo.source, "reset --hard")
         self.written = self.findable()
 
+    @rule(backdated=st.booleans())
+    def change_an_outside_header(self, backdated):
+        source = self.demo.source / "ops/sum.cpp"
+        if source.exists():
+            self.count += 1
+            files.write(self.header, function(f"outside_{self.count}_"))
+            if backdated:
+                os.utime(self.header, LONG_AGO)
+            if str(self.header) not in source.read_text():
+                self.demo.append("ops/sum.cpp", f'#include "{self.header}"')
+
+    @rule()
+    def add_a_file_that_looks_generated(self):
+        if (self.demo.source / "minitorch/__init__.py").exists():
+            self.count += 1
+            self.demo.append(f"minitorch/mine{self.count}.pyi", f"token_{self.count}_: int")
+            self.written = self.findable()
+
+    @rule()
+    def hand_out(self):
+        """Whatever leaves the folder is what a build would give now."""
+        demo, page = self.demo, self.demo.project / "page"
+        files.remove(page)
+        demo.run("release", "to=page", code=(0, 1, 3))
+        if released := {path.name: files.sha256(path) for path in page.glob("*.whl")}:
+            demo.run()
+            assert released == demo.wheels()
+
     @rule(text=VARIANTS)
     def change_the_variant(self, text):
         self.demo.write_variant(text)
@@ -112,6 +148,8 @@ class History(RuleBasedStateMachine):
         demo.run("bdist_wheel")
         self.nothing_is_gone()
         wheel, tree = self.torch_wheel(), self.tree()
+        if "patches: []" not in (demo.project / "demo.yaml").read_text():
+            assert demo.manifest()["projects"]["torch"]["patches"][0]["state"] == "applied"
         variant = (demo.project / "demo.yaml").read_text()
         demo.restore("apply-patches")
         (demo.project / "demo.yaml").write_text(variant)

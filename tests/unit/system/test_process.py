@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from relight.system import process
+from relight.system.errors import CommandFailed
 from support import CHECKOUT
 
 
@@ -44,3 +45,8 @@ def test_a_job_in_a_group_of_its_own_dies_with_relight():
         os.kill(relight.pid, signal.SIGKILL)
     alive = psutil.wait_procs([grandchild], timeout=5)[1]
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_failed_command_is_named_without_its_script_or_data(job):
+    with pytest.raises(CommandFailed, match=r"`sh -c` exited with code 1"):
+        job.run(["/bin/sh", "-c", 'false {"build-dir": "/a/b"}'])
