@@ -87,7 +87,8 @@ def sources(tmp_path_factory):
     found = {"2.6.0": {}, "1.13.1": {}}
     for project in VARIANTS["debian-cpu"].projects:
         fetched = Path(os.environ["ARTIFACTS"], "debian-cpu", "src", project)
-        git(fetched, "archive", "--prefix=top/", f"--output={folder / 'head.tar'}", "HEAD")
+        output = f"--output={folder / 'head.tar'}"
+        git(fetched, "--no-replace-objects", "archive", "--prefix=top/", output, "HEAD")
         found["2.6.0"][project] = unpack(folder / "head.tar", folder / f"{project}-2.6")
     job, settings = Job(folder / "log", RecordingScreen()), read_settings({}, os.environ, folder)
     for project, (url, sha256) in DEBIAN_12.items():
