@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 import machine_code
@@ -29,7 +30,8 @@ OPTIONS = (
     # and a call has no clean-up code when its target is already known not to throw.
     "-fignore-exceptions",
 )
-_SAFE_TO_SHARE = {b"_ZStL8__ioinit"}
+# Constants that are set at start-up, and names that __COUNTER__ makes differ in a batch.
+_SAFE_TO_SHARE = re.compile(rb"8__ioinit$|offsetsAndMasks|TORCH_LIBRARY_\w+_static_init_")
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif)\b((?:.*\\\n)*[^/\n]*)", re.M)
 _SAME_IN_EVERY_BUILD = re.compile(
     rb"defined|AT_PER_OPERATOR_HEADERS|NDEBUG|DEBUG|__cplusplus|__GNUC__|__STDC_FORMAT_MACROS"
@@ -78,7 +80,7 @@ class Prover:
         members: list[str] = []
         size, variables = 0, set[bytes]()
         for name in waiting:
-            own = alone[name].private_variables - _SAFE_TO_SHARE
+            own = set(filterfalse(_SAFE_TO_SHARE.search, alone[name].private_variables))
             if len(members) < MOST_FILES and size < MOST_BYTES and not own & variables:
                 members.append(name)
                 size += (self.project / name).stat().st_size

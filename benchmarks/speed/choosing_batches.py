@@ -17,7 +17,7 @@ from relight.inputs.source.timestamps import building
 from relight.launcher import families
 from relight.launcher.command import CXX_SUFFIXES, Command, Paths
 from relight.launcher.rewriting import portable_compile
-from relight.launcher.settings import HEADERS, SETTINGS, Settings
+from relight.launcher.settings import HEADERS, SETTINGS, LauncherSettings
 from relight.system import files
 from relight.system.errors import UsageError
 from relight.workspace import selection
@@ -43,7 +43,7 @@ def choose(subject: Subject) -> Iterator[str]:
             ninja.make(build, job, env, subject.generators_of(firsts))
         os.environ.update(env)
         os.chdir(layout.build)
-        settings = Settings(str(layout.tools / SETTINGS))
+        settings = LauncherSettings(str(layout.tools / SETTINGS))
         for ((header, *_), group), first in zip(groups.items(), firsts, strict=True):
             stock = Command(first.command(tuned=False))
             words = portable_compile(settings, stock, stock.source, Paths(settings.root))

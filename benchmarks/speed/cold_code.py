@@ -10,7 +10,7 @@ from pathlib import Path
 
 from relight.compiler import cmake, planning
 from relight.compiler.graph import read_edges
-from relight.launcher.plan import Plan
+from relight.launcher.plan import GraphPlan
 from relight.system import files, process
 from relight.verify.interpreter import clean_install
 from relight.workspace import selection
@@ -28,7 +28,7 @@ def kept_copies(subject: Subject) -> Iterator[str]:
     if build.target.is_mac:
         yield "Kept copies: not checked for a Mac, whose symbols have no size."
         return
-    ranks, slow, unportable, shared = Plan(str(build.layout.tools)).ranks, [], [], 0
+    ranks, slow, unportable, shared = GraphPlan(str(build.layout.tools)).ranks, [], [], 0
     for library, objects in _objects_by_library(build).items():
         copies: dict[str, set[tuple[int, int]]] = {}
         for path, name, size in _functions(build, objects, "W"):
@@ -52,7 +52,7 @@ def profile(subject: Subject) -> Iterator[str]:
     if not shutil.which("perf"):
         yield "Profile: not measured without perf."
         return
-    ranks = Plan(str(layout.tools)).ranks
+    ranks = GraphPlan(str(layout.tools)).ranks
     cold, optimised = {}, set()
     for objects in _objects_by_library(build).values():
         for path, name, _ in _functions(build, objects, "WTt"):

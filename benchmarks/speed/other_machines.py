@@ -1,4 +1,4 @@
-"""How much of a compile's CPU time `hosts=` takes off this machine."""
+"""Measures how much of a compile's CPU time `hosts=` takes off this machine."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How long relight takes when some or all of the work has been done before."""
+"""Measures how long relight takes when some or all of the work has been done before."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def for_a_second_python(subject: Subject) -> Iterator[str]:
 
 
 def _against_cold(subject: Subject, warm: Build, timing: Timing) -> str:
-    """The cold time is its objects' and headers' CPU time over the jobs: a lower bound."""
+    """Compare a timing with the cold build's CPU time divided by its jobs, a lower bound."""
     cold = subject.session.build
     objects = ninja.all_objects(cold.layout)
     cpu = sum(cost for name, cost in object_log.costs(cold.layout).items() if name in objects)

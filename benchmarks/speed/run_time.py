@@ -1,4 +1,4 @@
-"""How fast the wheel runs, against another torch on the same processor."""
+"""Measures how fast the wheel runs, against another torch on the same processor."""
 
 from __future__ import annotations
 
@@ -55,14 +55,14 @@ def measure(subject: Subject) -> Iterator[str]:
 
 
 def paired_ratio(rounds: Sequence[Sequence[Pair]]) -> tuple[float, float]:
-    """The geometric mean of the rounds' median ratios, and its standard error."""
+    """Return the geometric mean of the rounds' median ratios, and its standard error."""
     logs = [median(math.log(own / others) for own, others in pairs) for pairs in rounds]
     ratio = math.exp(fmean(logs))
     return ratio, ratio * stdev(logs) / math.sqrt(len(logs))
 
 
 def _round(both: Sequence[Interpreter]) -> dict[str, list[Pair]]:
-    """Two new processes take short turns, so that a busy spell of the machine falls on both."""
+    """Time each step in two new processes. They take short turns, so that load affects both."""
     pairs: dict[str, list[Pair]] = {}
     with ExitStack() as stack:
         ours, theirs = timers = [_Timer(each, stack) for each in both]
@@ -75,7 +75,7 @@ def _round(both: Sequence[Interpreter]) -> dict[str, list[Pair]]:
 
 
 class _Timer:
-    """steps.py in one Python. It is stopped between turns, or its OpenMP threads would spin."""
+    """Runs steps.py in one Python. It is paused between turns, or its OpenMP threads would spin."""
 
     def __init__(self, interpreter: Interpreter, stack: ExitStack) -> None:
         self._python = interpreter.python

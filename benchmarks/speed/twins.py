@@ -15,7 +15,7 @@ from relight.compiler import cmake, object_log, sampling
 from relight.compiler.sampling import Unit
 from relight.launcher import nvcc
 from relight.launcher.command import Command
-from relight.launcher.settings import SETTINGS, Settings
+from relight.launcher.settings import SETTINGS, LauncherSettings
 from relight.pipeline.session import Session
 from relight.system import files, process
 from relight.system.errors import RelightError
@@ -89,7 +89,7 @@ def stock_seconds(build: Build, unit: Unit, env: Mapping[str, str]) -> float:
     (build.layout.build / unit.twin(tuned=False)).parent.mkdir(parents=True, exist_ok=True)
     command = [*unit.command(tuned=False), "-isystem", str(build.layout.prefix / "include")]
     if Command(command).is_nvcc:  # Or its host compiler may refuse CXX's warning options.
-        command = nvcc.adapt(Settings(str(build.layout.tools / SETTINGS)), command)
+        command = nvcc.adapt(LauncherSettings(str(build.layout.tools / SETTINGS)), command)
     compiler = subprocess.Popen(command, cwd=build.layout.build, env=env)
     _, compiler.returncode, usage = os.wait4(compiler.pid, 0)
     if compiler.returncode:

@@ -1,4 +1,4 @@
-"""What CMake has planned: its cache, its link commands and the summary that torch's prints."""
+"""Reads CMake's cache, its link commands, and the summary that torch prints as it configures."""
 
 from __future__ import annotations
 
@@ -47,9 +47,9 @@ _FALSE = {"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}
 class Link:
     target: str
     options: tuple[str, ...]
-    """Those that decide which linker runs and where it looks."""
+    """The options that decide which linker runs and where it looks."""
     libraries: tuple[Library, ...]
-    """Those from outside: what the build itself makes is left out."""
+    """The libraries that the build does not make itself."""
 
 
 def read_cache(folder: Path) -> dict[str, str]:
@@ -112,7 +112,7 @@ def _sort_words(words: Sequence[str]) -> tuple[list[str], list[Library]]:
 
 
 def _unwrapped(words: Sequence[str]) -> Iterator[str]:
-    """Libraries also hide in words such as -Wl,--whole-archive,libonnx.a."""
+    """Split words such as -Wl,--whole-archive,libonnx.a, which can name libraries too."""
     for word in words:
         if word.startswith("-Wl,"):
             yield from word.split(",")[1:]
@@ -129,7 +129,7 @@ def _text(path: Path) -> str:
 
 
 def read_summary(log: Path) -> dict[str, str]:
-    """The last one in a configure log. The cache keeps what was asked for, not what was done."""
+    """Read the last summary in a configure log. CMake's cache says only what was asked for."""
     rows: dict[str, str] = {}
     inside = False
     for line in log_lines(log):
@@ -147,5 +147,5 @@ def log_lines(log: Path) -> list[str]:
 
 
 def is_on(value: str) -> bool:
-    """Truth as CMake's `if` has it."""
+    """Tell whether CMake's `if` would take this value as true."""
     return value.upper() not in _FALSE and not value.endswith("-NOTFOUND")

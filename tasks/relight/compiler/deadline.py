@@ -1,4 +1,4 @@
-"""Stopping at the deadline without throwing away the objects that are being compiled."""
+"""Stops at the deadline without throwing away the objects that are being compiled."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ GRACE_SECONDS = 120
 
 
 class Deadline:
-    """Once it passes, the launcher starts no more compiles, and running ones get a grace period."""
+    """Stops the launcher from starting compiles at the deadline, and lets running ones finish."""
 
     def __init__(self, layout: Layout, job: Job) -> None:
         self._stop = layout.tools / STOP

@@ -1,4 +1,4 @@
-"""The environment of a compile: the build's own, with the launcher, the cache and the hosts."""
+"""Makes a compile's environment: the build's own, with the launcher, the cache and the hosts."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _REMOTE_TROUBLE = (b"_storage_error", b"_storage_timeout")
 def compile_environment(
     build: Build, job: Job, project: str, traits: Traits | None = None
 ) -> dict[str, str]:
-    """Also brings the launcher up to date. Only configure gives `traits`, and uses no hosts."""
+    """Update the launcher, and return the environment. Only configure gives `traits`."""
     env, settings = build_environment(build, project), build.settings
     jobs = settings.jobs or machine.default_jobs(build.variant.resources.job_memory_gb)
     remote = hosts.Pool() if traits else hosts.usable(build, job, env)
@@ -51,7 +51,7 @@ def compile_environment(
 
 
 def with_wrappers(build: Build, env: Mapping[str, str]) -> dict[str, str]:
-    """For setuptools, which takes no launcher. By bare names, which a space cannot split."""
+    """Point CC and CXX at wrappers, for setuptools. A bare name cannot be split at a space."""
     folder = build.layout.tools
     return {
         **env,
@@ -64,7 +64,7 @@ def with_wrappers(build: Build, env: Mapping[str, str]) -> dict[str, str]:
 
 
 def awake() -> list[str]:
-    """What to put before a long command, so that a Mac does not go to sleep."""
+    """Return the words to put before a long command, so that a Mac does not go to sleep."""
     return ["caffeinate", "-ims"] if sys.platform == "darwin" and shutil.which("caffeinate") else []
 
 
@@ -105,13 +105,13 @@ def _cache_environment(build: Build, project: str) -> dict[str, str]:
 
 
 def _cpu_compiler(build: Build) -> str:
-    """Without CUDA's part, which the launcher adds for nvcc: a CPU build's objects then serve."""
+    """Identify the compilers without nvcc, so that CUDA and CPU builds share their objects."""
     found = identify_compilers(build, build.flags("torch"), with_nvcc=False)
     return " ".join(found or [build.facts.host.toolchain])
 
 
 def _cuda_libraries(build: Build, env: Mapping[str, str]) -> dict[str, str]:
-    """Until it is installed beside NVIDIA's wheels, torch links and loads with the toolkit's."""
+    """Add the toolkit's libraries, which torch needs until NVIDIA's wheels are beside it."""
     if "torch" not in build.projects or not {"CUDA_HOME", "LD_LIBRARY_PATH"} <= env.keys():
         return {}
     folders = [f"{env['CUDA_HOME']}/lib64", f"{env['CUDA_HOME']}/lib", env.get("CUDNN_LIBRARY")]

@@ -1,4 +1,4 @@
-"""Objects done of all, and the time left, weighted by what each object costs."""
+"""Counts finished objects and estimates the time left, weighting each object by its cost."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from collections.abc import Callable, Collection, Mapping
 
 from relight.compiler.tuning import Tuning
 from relight.launcher.families import COLD, LIGHT
-from relight.launcher.plan import Plan
+from relight.launcher.plan import GraphPlan
 from relight.system.job import Progress
 
 _PRIOR_SECONDS = 20.0
 """How much work the first guess at the pace counts for, against work that has been timed."""
 _FADE = 0.99
-"""The pace is that of the last hundred objects or so, since a run of cache hits comes to an end."""
+"""Only the last hundred objects or so set the pace, because a run of cache hits ends."""
 _SHARES = {COLD: 0.4, LIGHT: 0.7}
 _SHARE_IN_A_BATCH = 0.5
 """These two give what is left of an object's typical cost."""
 
 
-def typical_costs(tuning: Tuning, plan: Plan) -> Callable[[str], float]:
+def typical_costs(tuning: Tuning, plan: GraphPlan) -> Callable[[str], float]:
     """Return a function that guesses an object's seconds. A batch's count for its first object."""
     batches = {name: members for members in plan.batches.values() for name in members}
 

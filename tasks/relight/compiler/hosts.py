@@ -1,4 +1,4 @@
-"""The distcc hosts that may compile for us: those that give the very bytes this machine does."""
+"""Finds the distcc hosts whose compiler gives the same bytes as this machine's."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def usable(build: Build, job: Job, env: Mapping[str, str]) -> Pool:
     state = {"DISTCC_DIR": str(files.empty_folder(build.layout.tools / "distcc"))}
 
     def compile_on(host: str, *, with_header: bool = False) -> bytes | str:
-        """The object, or what went wrong."""
+        """Return the object's bytes, or the first line of the error."""
         output = work / f"{files.digest([host, with_header])}.o"
         name = remote.HELPER * with_header + os.path.basename(compiler)
         words = ["distcc", name, *oldest] if host else [compiler]

@@ -1,4 +1,4 @@
-"""Keeping clang's symbol names those of gcc and nvcc.
+"""Makes clang name symbols as gcc and nvcc do.
 
 From version 18, clang writes a template's non-type parameters into its name. An extension or a
 kernel from another compiler then asks torch for a `const_data_ptr<float>` that it does not have.

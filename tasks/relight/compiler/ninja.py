@@ -1,4 +1,4 @@
-"""Driving ninja in torch's build folder. Objects are named from the top of torch's source."""
+"""Runs ninja in torch's build folder. Objects are named from the top of torch's source."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from relight.compiler.environment import awake
 from relight.compiler.estimate import Estimate, typical_costs
 from relight.compiler.tuning import tuning_of
 from relight.launcher.families import matches
-from relight.launcher.plan import Plan
+from relight.launcher.plan import GraphPlan
 from relight.system import files, process
 from relight.system.errors import CommandFailed
 from relight.system.job import Job
@@ -26,7 +26,7 @@ _OBJECT = re.compile(r"\[\d+/\d+\] Building .*?object (.*\.o)$")
 
 
 def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
-    """Returns the names of all objects."""
+    """Compile all that is out of date, and return the names of all objects."""
     layout, jobs = build.layout, int(env["MAX_JOBS"])
     _remove_dead_outputs(build, job, env)
     inputs, tuning = _inputs(layout), tuning_of(build.variant)
@@ -36,7 +36,7 @@ def compile_all(build: Build, job: Job, env: Mapping[str, str]) -> set[str]:
         for name in inputs
         if any(matches(each, name) for each in tuning.first) and not (layout.build / name).exists()
     ]
-    typical = typical_costs(tuning, Plan(str(layout.tools)))
+    typical = typical_costs(tuning, GraphPlan(str(layout.tools)))
     estimate = Estimate(len(objects), waiting, object_log.costs(layout), typical, jobs)
     job.note(f"{len(objects - waiting):,} of {len(objects):,} objects are done; {jobs} jobs.")
     job.screen.progress(estimate.progress())
@@ -99,13 +99,13 @@ def pending_objects(layout: Layout) -> set[str]:
 
 
 def ask(layout: Layout, *arguments: str) -> str:
-    """A failure gives no answer here, and its own error when ninja really runs."""
+    """Return ninja's answer to a query. A failure is ignored: the real run reports it."""
     command = [str(layout.env / "bin" / "ninja"), *arguments]
     return process.capture(command, cwd=layout.build, env={"PATH": os.defpath}).stdout
 
 
 def _remove_dead_outputs(build: Build, job: Job, env: Mapping[str, str]) -> None:
-    """What a feature generated while it was on would otherwise be installed."""
+    """Remove the files of features that are now off, which would otherwise be installed."""
     record = build.layout.state.dead_outputs_removed
     configured = ConfigureRun(build.stamps.run_of("configure-cmake"))
     if record.read() != configured:
@@ -123,7 +123,7 @@ def _inputs(layout: Layout) -> list[str]:
 
 
 def _objects_among(inputs: list[str], layout: Layout) -> set[str]:
-    unlinked = set(Plan(str(layout.tools)).unlinked)
+    unlinked = set(GraphPlan(str(layout.tools)).unlinked)
     return {_named(name) for name in inputs if name.endswith(".o") and name not in unlinked}
 
 

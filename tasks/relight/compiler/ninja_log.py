@@ -1,4 +1,4 @@
-"""ninja's record of finished outputs."""
+"""Reads and repairs ninja's record of finished outputs."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def logged_outputs(folder: Path) -> set[Path]:
 
 
 def logged_names(folder: Path) -> set[str]:
-    """The outputs' paths as text. For PyTorch's 15,000, pathlib would delay a resume by seconds."""
+    """Return the outputs' paths as text. For PyTorch's 15,000, pathlib would take seconds."""
     return {name for row in _rows(folder)[1:] if (name := _output(folder, row))}
 
 

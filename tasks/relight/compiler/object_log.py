@@ -1,4 +1,4 @@
-"""Reading the launcher's log: what each object cost, and how it was made."""
+"""Reads the launcher's log: what each object cost, and how it was made."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def end(layout: Layout) -> int:
 
 
 def mark(layout: Layout) -> int:
-    """Where the rows of this compile begin, across its restarts."""
+    """Return the offset at which this compile's rows begin. It lasts across restarts."""
     recorded = layout.state.object_log_start.read() or LogOffset(end(layout))
     layout.state.object_log_start.write(recorded)
     return recorded.offset
@@ -52,7 +52,7 @@ def unmark(layout: Layout) -> None:
 
 
 def compiled(layout: Layout, event: str = "object") -> dict[str, Row]:
-    """torch's objects by name, each as last made, with the cost of its last real compile."""
+    """Return the last row of each of torch's objects, with the cost of its last real compile."""
     found: dict[str, Row] = {}
     for row in rows(layout):
         if row["event"] == event and row["project"] == "torch":
@@ -63,7 +63,7 @@ def compiled(layout: Layout, event: str = "object") -> dict[str, Row]:
 
 
 def costs(layout: Layout) -> dict[str, float]:
-    """Of the objects that this machine compiled itself."""
+    """Return the CPU seconds of each object that this machine compiled itself."""
     made = compiled(layout).items()
     return {name: row["cpu"] for name, row in made if not (row["cached"] or row.get("sent"))}
 
@@ -119,7 +119,7 @@ def report_run(
 
 
 def _with_level(row: Row) -> str:
-    """A kernel is compiled once for each CPU level, as in Copy.cpp.AVX2.cpp.o."""
+    """Name a row's source, with the CPU level of an object such as Copy.cpp.AVX2.cpp.o."""
     source = str(row["source"])
     level = re.search(rf"/{re.escape(Path(source).name)}\.(\w+)\.\w+\.o$", row["name"])
     return f"{source} ({level[1]})" if level else source

@@ -130,7 +130,7 @@ class _Replacement:
 def _batches(
     build: Build, compiles: Mapping[str, Edge], effort: Mapping[str, str]
 ) -> Iterator[_Replacement]:
-    """A batch is used if its files are the proved ones, and are all compiled once and alike."""
+    """Yield each batch. It is usable if its files are unchanged, and compiled once and alike."""
     project, patterns = build.layout.source("torch"), tuning_of(build.variant).patterns
     by_source: dict[str, list[Edge]] = {}
     for edge in compiles.values():

@@ -1,4 +1,4 @@
-"""Removing what ninja would wrongly trust after a kill, a full disk or a power cut."""
+"""Removes what ninja would wrongly trust after a kill, a full disk or a power cut."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _SYMBOL_TABLE, _SEGMENT_64 = 0x2, 0x19
 
 @contextlib.contextmanager
 def watching(layout: Layout, folder: Path, job: Job) -> Iterator[None]:
-    """Repair each ninja folder in `folder`."""
+    """Repair each ninja folder in `folder`, and record that a compile is running there."""
     import psutil
 
     marker = layout.state.compiling(folder.parent.name)
@@ -67,7 +67,7 @@ def repair(folder: Path, *, after_power_cut: bool = False) -> list[Path]:
 
 
 def is_cut_short(path: Path) -> bool:
-    """Whether an object or library ends before its own header says. Unknown formats pass."""
+    """Tell whether an object or library is shorter than its header says. Unknown formats pass."""
     with path.open("rb") as file:
         size, head = os.fstat(file.fileno()).st_size, file.read(64)
         try:

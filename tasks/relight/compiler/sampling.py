@@ -1,4 +1,4 @@
-"""Compiling a seeded sample of torch's objects again, beside the real ones."""
+"""Compiles a seeded sample of torch's objects again, beside the real ones."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from relight.compiler import ninja
 from relight.compiler.environment import compile_environment
 from relight.compiler.tuning import tuning_of
 from relight.launcher.families import first_match
-from relight.launcher.plan import TWIN_FOLDER, Plan
+from relight.launcher.plan import TWIN_FOLDER, GraphPlan
 from relight.system import files
 from relight.system.job import Job, Progress
 from relight.workspace.build import Build
@@ -50,7 +50,7 @@ class Unit:
 
 def all_units(build: Build) -> list[Unit]:
     wanted, patterns = ninja.all_objects(build.layout), tuning_of(build.variant).patterns
-    batches = Plan(str(build.layout.tools)).batches.values()
+    batches = GraphPlan(str(build.layout.tools)).batches.values()
     batch_of = {output: tuple(batch) for batch in batches for output in batch}
     units = [
         Unit(
@@ -67,7 +67,7 @@ def all_units(build: Build) -> list[Unit]:
 
 
 def choose(units: Sequence[Unit], count: int) -> list[Unit]:
-    """Stratified: every family has a turn, and then each gets its share by size."""
+    """Draw a sample with one object of each family, and the rest in proportion to their sizes."""
     shuffled = random.Random(SEED).sample(units, len(units))
     families: dict[str, list[Unit]] = {}
     for unit in shuffled:
@@ -82,7 +82,7 @@ def choose(units: Sequence[Unit], count: int) -> list[Unit]:
 
 @contextmanager
 def workbench(build: Build, job: Job, cache: Path | None) -> Iterator[dict[str, str]]:
-    """The environment to compile twins in, on this machine alone. They are deleted afterwards."""
+    """Yield an environment for compiling objects again locally, and delete those afterwards."""
     settings = replace(build.settings, cache=cache, remote_cache=None, hosts=None)
     try:
         yield compile_environment(Build(build.variant, settings), job, "torch")
@@ -102,7 +102,7 @@ def for_each(
 
 
 def recompile_sample(build: Build, job: Job, count: int) -> list[tuple[str, bool]]:
-    """Whether each sampled object, compiled with no cache, has the bytes of the build's own."""
+    """Compile a sample with no cache, and tell whether each object has the build's own bytes."""
     folder = build.layout.build
     with workbench(build, job, None) as env:
 

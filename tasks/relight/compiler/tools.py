@@ -1,4 +1,4 @@
-"""Putting the launcher, its settings and its headers into the artifact folder."""
+"""Writes the launcher, its settings and its headers into the artifact folder."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ WRAPPERS = {"CC": "cc", "CXX": "c++", "CUDACXX": "nvcc"}
 def install(
     build: Build, env: Mapping[str, str], traits: Traits, jobs: int, *, remote: bool
 ) -> None:
-    """Called before every use, because the cache, the hosts and relight's own place can change."""
+    """Write the tools anew. The cache, the hosts and relight's own path can change between runs."""
     tools = build.layout.tools
     for folder in ("slots", PRECOMPILED):
         (tools / folder).mkdir(parents=True, exist_ok=True)

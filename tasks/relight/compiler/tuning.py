@@ -27,13 +27,13 @@ class Family(Model):
     seconds: float = 1
     headers: tuple[Header, ...] = ()
     serial: bool = False
-    """Whether it has no parallel loops to speak of, so that clang's OpenMP pass is a waste."""
+    """Whether to skip clang's OpenMP pass, because the family has hardly any parallel loops."""
     wider: dict[Header, Name] = {}
     options: tuple[Option, ...] = ()
     """Added to the command, along with the header."""
 
     def header_text(self) -> str:
-        """Guarded, so that one list serves versions that lack some of its headers."""
+        """Return the header's text. Each #include is guarded, since a version may lack it."""
         return "".join(
             f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n" for name in self.headers
         )
@@ -85,7 +85,7 @@ class Tuning(Model):
 
 
 def tuning_of(variant: Variant) -> Tuning:
-    """With `tuning: false` the families remain, for reports, and no header is precompiled."""
+    """Load the variant's tuning. With `tuning: false`, only reports use it."""
     return _load(variant.precompiled_headers) if variant.precompiled_headers else Tuning()
 
 

@@ -6,9 +6,9 @@ import sys
 
 def main() -> int:
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
-    from relight.launcher.settings import Settings
+    from relight.launcher.settings import LauncherSettings
 
-    settings, step, words = Settings(sys.argv[1]), sys.argv[2], sys.argv[3:]
+    settings, step, words = LauncherSettings(sys.argv[1]), sys.argv[2], sys.argv[3:]
     if step == "cache-miss":
         from relight.launcher.cache_miss import compile_now
 

@@ -1,4 +1,4 @@
-"""The launcher's second half, which runs only when the cache has no answer."""
+"""Runs the compiler after a cache miss. This is the launcher's second half."""
 
 import os
 import time
@@ -12,7 +12,7 @@ from relight.launcher.command import (
     write_depfile,
 )
 from relight.launcher.notes import leave_notes
-from relight.launcher.settings import HEADERS, INPUT_CHANGED, NOT_SENT, SENDING, Settings
+from relight.launcher.settings import HEADERS, INPUT_CHANGED, NOT_SENT, SENDING, LauncherSettings
 
 # A compiler allocates millions of small nodes and frees them at exit. glibc serves that faster
 # from huge pages and long free lists. Other C libraries ignore the variable.
@@ -22,7 +22,7 @@ _ALLOCATOR = (
 )
 
 
-def compile_now(settings: Settings, words: list[str]) -> int:
+def compile_now(settings: LauncherSettings, words: list[str]) -> int:
     os.environ.setdefault("GLIBC_TUNABLES", _ALLOCATOR)
     paths = Paths(settings.root)
     header = Command(words).value_of("-include")
@@ -75,8 +75,8 @@ def compile_now(settings: Settings, words: list[str]) -> int:
     return outcome.report()
 
 
-def _path_maps(settings: Settings, paths: Paths, command: Command) -> list[str]:
-    """Added here, these reach neither the cache's key nor the flags that PyTorch embeds."""
+def _path_maps(settings: LauncherSettings, paths: Paths, command: Command) -> list[str]:
+    """Return the path maps. Added this late, they stay out of the cache's key and torch's flags."""
     if not settings.maps_paths:
         return []
     # The absolute forms are how clang names the files of a precompiled header.

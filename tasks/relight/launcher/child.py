@@ -1,4 +1,4 @@
-"""Running one program, without the start-up cost of `subprocess`."""
+"""Runs one program, without the start-up cost of importing `subprocess`."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ _KILLED = 128 + 9
 _CRASHED = (128 + 4, 128 + 6, 128 + 11)
 
 
-class Outcome:
+class RunResult:
     def __init__(self, code: int, errors: bytes, cpu: float = 0, peak_bytes: int = 0) -> None:
         self.code = code
         self.errors = errors
@@ -32,7 +32,7 @@ class Outcome:
 
     @property
     def rejected(self) -> bool:
-        """Whether the compiler would fail this way on any machine at any time."""
+        """Whether the code caused the failure, rather than a signal, a full disk or low memory."""
         if self.code == 0 or self.out_of_memory or self._mentions(_NOT_THE_CODE + _SIGNALS):
             return False
         return self.code in _CRASHED or (self.code < 128 and b"error" in self.errors)
@@ -47,7 +47,7 @@ class Outcome:
         return any(phrase in line for line in lines for phrase in phrases)
 
 
-def run(words: list[str]) -> Outcome:
+def run(words: list[str]) -> RunResult:
     reader, writer = os.pipe()
     pid = os.posix_spawnp(
         words[0], words, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writer, 2)]
@@ -57,7 +57,7 @@ def run(words: list[str]) -> Outcome:
         errors = stream.read()
     _, status, usage = os.wait4(pid, 0)
     code = os.waitstatus_to_exitcode(status)
-    return Outcome(
+    return RunResult(
         code if code >= 0 else 128 - code,
         errors,
         usage.ru_utime + usage.ru_stime,

@@ -1,4 +1,4 @@
-"""Reading and rewriting compiler command lines and dependency files."""
+"""Reads and rewrites compiler command lines and dependency files."""
 
 import os
 import sys
@@ -28,13 +28,13 @@ class Command:
 
     @property
     def may_travel(self) -> bool:
-        """Debug information names the folder that it was made in, so another host's differs."""
+        """Whether another host may compile it. Debug information would name that host's folder."""
         levels = ["-g0", *(word for word in self.words if word.startswith("-g"))]
         return not self.is_nvcc and levels[-1] == "-g0"
 
     @property
     def is_for_mac(self) -> bool:
-        """By the target that it names, or else that its compiler's name or its options imply."""
+        """Whether it builds for macOS, going by its target, its compiler's name or its options."""
         target = ""
         for before, word in zip(["", *self.words], self.words):  # noqa: B905
             if before == "-target" or word.startswith("--target="):
@@ -51,7 +51,7 @@ class Command:
         return self.words[self.words.index(option) + 1] if option in self.words[:-1] else ""
 
     def flags(self) -> list[str]:
-        """The compiler and the options that do not name this file."""
+        """Return the compiler and its options, without those that name this file."""
         return [
             word
             for before, word in zip(["", *self.words], self.words)  # noqa: B905
@@ -86,7 +86,7 @@ class Paths:
 
 
 def read_depfile(path: str) -> tuple[str, list[str]]:
-    """This and its inverse work on the whole text at once: a source has thousands of headers."""
+    """Return a dependency file's target and prerequisites. It avoids a loop over the names."""
     with open(path, encoding="utf-8", errors="surrogateescape") as file:
         text = file.read().replace("\\\n", " ").replace("\n", " ").replace("\t", " ")
     target, _, prerequisites = text.partition(": ")
@@ -103,7 +103,10 @@ def write_depfile(path: str, target: str, prerequisites: list[str]) -> None:
 
 
 def changed_since_launch(names: list[str]) -> bool:
-    """Among those in the artifact folder. A ctime ahead of the clock is a file server's."""
+    """Tell whether one of these files in the artifact folder changed since the compile started.
+
+    A time in the future comes from a file server's clock, and is ignored.
+    """
     started, now = int(os.environ[STARTED]), time.time_ns()
     try:
         return any(started <= os.stat(name).st_ctime_ns <= now for name in names if name[0] != "/")

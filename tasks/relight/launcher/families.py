@@ -13,7 +13,7 @@ def first_match(object_path: str, groups: dict[str, list[str]]) -> str:
 
 
 def header_family(family: str, text: bytes, wider: dict[str, dict[str, str]]) -> str:
-    """A file that includes a large header anyway uses the family that has it precompiled."""
+    """Choose the family whose header a file takes: a wider one, if it includes that anyway."""
     for header, other in wider.get(family, {}).items():
         if f"#include <{header}>".encode() in text:
             return other
@@ -21,7 +21,7 @@ def header_family(family: str, text: bytes, wider: dict[str, dict[str, str]]) ->
 
 
 def matches(pattern: str, path: str) -> bool:
-    """`*` stands for anything, slashes too. Far cheaper to start than `fnmatch`."""
+    """Match a path against a pattern in which `*` is any text. `fnmatch` is slow to import."""
     first, *rest = pattern.split("*")
     if not rest:
         return path == first
@@ -37,7 +37,7 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def configures_its_headers(text: bytes, harmless: list[str]) -> bool:
-    """Whether a macro is set before an #include, which a precompiled header would not see."""
+    """Tell whether a file sets a macro before an #include. A precompiled header would miss it."""
     pending = False
     for line in text[: text.rfind(b"include") + len(b"include")].splitlines():
         before, _, directive = line.partition(b"#")

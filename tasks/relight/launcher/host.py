@@ -65,7 +65,7 @@ def _compilers() -> list[Path]:
 
 
 def compile_unit(compiler: str, words: list[str]) -> int:
-    """distccd ends the command with `-c UNIT -o OBJECT`. `remote.py` writes the unit."""
+    """Compile a unit that `remote.py` wrote. distccd ends the command with `-c UNIT -o OBJECT`."""
     *flags, _, unit, _, output = words
     with open(unit, "rb") as file:
         _, size, epoch, name = os.fsdecode(file.readline()[:-1]).split(" ", 3)
@@ -85,7 +85,7 @@ def compile_unit(compiler: str, words: list[str]) -> int:
 
 
 def _precompiled(command: list[str], head: bytes, is_clang: bool) -> Path:
-    """The head's first line stands for the flags. Those that only warn differ within a family."""
+    """Precompile a header unless it is kept already. Its first line identifies the flags."""
     headers = Path(__file__).with_name("headers")
     compiler = os.stat(command[0])
     key = hashlib.sha256(f"{command[0]} {compiler.st_mtime_ns}\n".encode() + head).hexdigest()

@@ -8,7 +8,7 @@ from relight.launcher import child, families, nvcc, reads, remote
 from relight.launcher.command import CXX_SUFFIXES, Command, Paths, read_depfile, write_depfile
 from relight.launcher.memory import run_within_memory
 from relight.launcher.notes import leave_notes, take_notes
-from relight.launcher.plan import REJECTED, TWIN_FOLDER, UNLINKED, Plan
+from relight.launcher.plan import REJECTED, TWIN_FOLDER, UNLINKED, GraphPlan
 from relight.launcher.rewriting import portable_compile, portable_link
 from relight.launcher.settings import (
     CACHE_MISS,
@@ -18,13 +18,13 @@ from relight.launcher.settings import (
     STARTED,
     STOP,
     STOPPED_MESSAGE,
-    Settings,
+    LauncherSettings,
 )
 
 _INSIDE = "INSIDE_THE_LAUNCHER"
 
 
-def launch(settings: Settings, words: list[str]) -> int:
+def launch(settings: LauncherSettings, words: list[str]) -> int:
     """Run one compile or link, and return its exit code."""
     if _INSIDE in os.environ:  # nvcc, calling its host compiler through one of our wrappers.
         os.execvp(words[0], words)
@@ -33,7 +33,7 @@ def launch(settings: Settings, words: list[str]) -> int:
     if original.is_nvcc:
         original = Command(nvcc.adapt(settings, words))
     is_torch = os.getcwd() == os.path.join(settings.root, "src", "torch", "build")
-    plan = Plan(settings.tools if is_torch else None)
+    plan = GraphPlan(settings.tools if is_torch else None)
     if not original.source:  # A link, or a question to the compiler.
         return reads.link(settings, Command(portable_link(Command(plan.ordered_link(original)))))
     original = Command(reads.with_depfile(settings, original))
@@ -48,7 +48,7 @@ def launch(settings: Settings, words: list[str]) -> int:
 class _Compile:
     """One source file of one of ninja's commands."""
 
-    def __init__(self, settings: Settings, plan: Plan, original: Command) -> None:
+    def __init__(self, settings: LauncherSettings, plan: GraphPlan, original: Command) -> None:
         self._settings, self._plan, self._original = settings, plan, original
         self._paths = paths = Paths(settings.root)
         self._source, self._text = _real_source(original.source)
@@ -101,7 +101,7 @@ class _Compile:
         )
         return self._paths.relative(header) if takes_one else ""
 
-    def _attempt(self, words: list[str], *, has_header: bool) -> child.Outcome:
+    def _attempt(self, words: list[str], *, has_header: bool) -> child.RunResult:
         settings, command = self._settings, Command(words)
         if settings.ccache:
             # By bare name, because ccache splits its prefix at spaces.
@@ -122,7 +122,7 @@ class _Compile:
             if outcome.code != INPUT_CHANGED:
                 return outcome
 
-    def _reject_batch(self, outcome: child.Outcome) -> int:
+    def _reject_batch(self, outcome: child.RunResult) -> int:
         """Leave a mark and stop ninja. relight splits the batch, and starts ninja again."""
         with open(self._plan.path(self._batch + REJECTED), "wb") as mark:
             mark.write(outcome.errors)
@@ -130,7 +130,12 @@ class _Compile:
         return 1
 
     def _record(
-        self, attempts: list[child.Outcome], notes: dict[str, float], *, tuned: bool, empty: bool
+        self,
+        attempts: list[child.RunResult],
+        notes: dict[str, float],
+        *,
+        tuned: bool,
+        empty: bool,
     ) -> None:
         own = time.process_time()
         cpu = sum(attempt.cpu for attempt in attempts) + own

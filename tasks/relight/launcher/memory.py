@@ -1,4 +1,4 @@
-"""Fewer jobs around a file that ran out of memory, and all of them again after it.
+"""Runs fewer jobs while a file that ran out of memory is compiled again.
 
 There is one lock file for each job. A command normally holds one. Each time it is killed for
 memory, it tries again holding twice as many, which keeps that many other jobs from starting.
@@ -9,10 +9,10 @@ import os
 import time
 
 from relight.launcher import child
-from relight.launcher.settings import Settings
+from relight.launcher.settings import LauncherSettings
 
 
-def run_within_memory(settings: Settings, words: list[str], name: str) -> child.Outcome:
+def run_within_memory(settings: LauncherSettings, words: list[str], name: str) -> child.RunResult:
     wanted = 1
     while True:
         slots = _take_slots(settings, wanted)
@@ -40,7 +40,7 @@ def lock(path: str, *, wait: bool = True) -> int | None:
     return descriptor
 
 
-def _take_slots(settings: Settings, wanted: int) -> list[int]:
+def _take_slots(settings: LauncherSettings, wanted: int) -> list[int]:
     # One command gathers at a time, so a heavy one is neither starved nor deadlocked.
     turn = lock(settings.tool("slots", "turn"))
     assert turn is not None

@@ -1,4 +1,4 @@
-"""What the launcher's second half tells its first, in a file: ccache stands between them."""
+"""Passes timings from the launcher's second half to its first, in a file, past ccache."""
 
 import os
 
@@ -9,7 +9,7 @@ def leave_notes(output: str, notes: dict[str, float]) -> None:
 
 
 def take_notes(output: str) -> dict[str, float]:
-    """The totals that were left beside the object. None means that the cache answered."""
+    """Read and remove the notes beside an object. There are none after a cache hit."""
     try:
         with open(output + ".notes") as file:
             lines = file.readlines()

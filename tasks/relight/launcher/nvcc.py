@@ -1,15 +1,15 @@
-"""An nvcc command, made fit for the cache and for the host compiler that preflight chose."""
+"""Adapts an nvcc command to the cache, and to the host compiler that preflight chose."""
 
 import os
 
-from relight.launcher.settings import Settings
+from relight.launcher.settings import LauncherSettings
 
 _HOST_COMPILER = ("-ccbin", "--compiler-bindir")
 # torch's extension builder uses spellings that ccache does not know.
 _SHORT = {"--generate-dependencies-with-compile": "-MD", "--dependency-output": "-MF"}
 
 
-def adapt(settings: Settings, words: list[str]) -> list[str]:
+def adapt(settings: LauncherSettings, words: list[str]) -> list[str]:
     if "CCACHE_COMPILERCHECK" in os.environ:  # Only here, so that CPU builds share the rest.
         os.environ["CCACHE_COMPILERCHECK"] += " " + settings.nvcc_identity
     kept: list[str] = []

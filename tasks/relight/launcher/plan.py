@@ -16,7 +16,7 @@ TWIN_FOLDER = "sample-tuned/"
 """An object that is compiled into this folder, for comparison, is treated as the real one is."""
 
 
-class Plan:
+class GraphPlan:
     """Objects are named from the build folder, and sources from the top of torch's source."""
 
     def __init__(self, tools: str | None) -> None:
@@ -43,12 +43,12 @@ class Plan:
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
-    def write_empty_object(self, command: Command, *, because_of: str) -> child.Outcome:
+    def write_empty_object(self, command: Command, *, because_of: str) -> child.RunResult:
         """Write an object with no code, which ninja makes again when the named file changes."""
         flags, suffix = command.flags(), os.path.splitext(command.source)[1]
         key = repr([flags, suffix]).encode(errors="surrogateescape")
         model = self.path(f"{EMPTY}-{zlib.crc32(key):08x}{zlib.adler32(key):08x}.o")
-        outcome = child.Outcome(0, b"")
+        outcome = child.RunResult(0, b"")
         if not os.path.exists(model):  # Copying is faster than starting a compiler each time.
             source, partial = self.path(EMPTY + suffix), f"{model}.{os.getpid()}"
             os.close(os.open(source, os.O_CREAT, 0o666))
@@ -92,3 +92,6 @@ def _expanded(word: str) -> list[str]:
 
     with open(word[1:], encoding="utf-8", errors="surrogateescape") as file:
         return shlex.split(file.read())
+
+
+Plan = GraphPlan

@@ -1,4 +1,4 @@
-"""A family's header, precompiled on first use for exactly the flags that use it."""
+"""Precompiles a family's header on first use, once for each set of flags."""
 
 import marshal
 import os
@@ -6,7 +6,7 @@ import zlib
 
 from relight.launcher import child, memory
 from relight.launcher.command import Paths, changed_since_launch, read_depfile
-from relight.launcher.settings import PRECOMPILED, Settings
+from relight.launcher.settings import PRECOMPILED, LauncherSettings
 
 _NOT_FOR_PARSING = ("-W", "-fcolor-diagnostics", "-fdiagnostics-", "-pedantic", "-mllvm=")
 _FOR_OTHER_TOOLS = ("-Wp,", "-Wa,")
@@ -14,7 +14,12 @@ _FOR_OTHER_TOOLS = ("-Wp,", "-Wa,")
 
 class Precompiled:
     def __init__(
-        self, settings: Settings, header: str, flags: list[str], maps: list[str], paths: Paths
+        self,
+        settings: LauncherSettings,
+        header: str,
+        flags: list[str],
+        maps: list[str],
+        paths: Paths,
     ) -> None:
         self._settings = settings
         self._header = header
@@ -40,13 +45,13 @@ class Precompiled:
         # gcc looks for NAME.gch before NAME, which does not exist: it uses the former or fails.
         return ["-include", self._stem]
 
-    def ensure(self) -> child.Outcome:
+    def ensure(self) -> child.RunResult:
         turn = memory.lock(self._stem + ".lock")
         assert turn is not None
         try:
             if os.path.exists(self._stem + ".rejected"):
-                return child.Outcome(1, b"error: the compiler rejects this family's header\n")
-            return child.Outcome(0, b"") if self._is_current() else self._build()
+                return child.RunResult(1, b"error: the compiler rejects this family's header\n")
+            return child.RunResult(0, b"") if self._is_current() else self._build()
         finally:
             os.close(turn)
 
@@ -62,7 +67,7 @@ class Precompiled:
         statuses = map(os.stat, [*self.files, self._output])
         return hash(tuple((status.st_ctime_ns, status.st_size) for status in statuses))
 
-    def _build(self) -> child.Outcome:
+    def _build(self) -> child.RunResult:
         depfile, partial = self._stem + ".d", self._output + ".part"
         words = [*self._flags, "-c", "-x", "c++-header", self._header, "-MD", "-MF", depfile]
         if self._settings.clang:

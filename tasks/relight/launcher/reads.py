@@ -9,20 +9,20 @@ import zlib
 
 from relight.launcher.command import Command, Paths, write_depfile
 from relight.launcher.memory import run_within_memory
-from relight.launcher.settings import Settings
+from relight.launcher.settings import LauncherSettings
 
 FOLDER = "read"
 _NOT_A_LINK = {"-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"}
 
 
-def with_depfile(settings: Settings, command: Command) -> list[str]:
+def with_depfile(settings: LauncherSettings, command: Command) -> list[str]:
     """Have a compile list its headers, unless it does already."""
     if not command.source or command.is_nvcc or any(w.startswith("-M") for w in command.words):
         return command.words
     return [*command.words, "-MD", "-MF", _record_of(settings, command)]
 
 
-def link(settings: Settings, command: Command) -> int:
+def link(settings: LauncherSettings, command: Command) -> int:
     """Run a command that compiles no single file. If it links, record what the linker opened."""
     if not command.output or command.is_nvcc or _NOT_A_LINK & set(command.words):
         return run_within_memory(settings, command.words, command.output).report()
@@ -53,7 +53,7 @@ def _file_named_in(line: str) -> str:
     return found and os.path.join(os.getcwd(), found)  # `..` may follow a link, so it stays.
 
 
-def _record_of(settings: Settings, command: Command) -> str:
+def _record_of(settings: LauncherSettings, command: Command) -> str:
     folder = settings.tool(FOLDER, os.path.basename(Paths(settings.root).project))
     os.makedirs(folder, exist_ok=True)
     return f"{folder}/{zlib.crc32(os.fsencode(os.path.abspath(command.output))):08x}.d"

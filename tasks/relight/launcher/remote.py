@@ -1,4 +1,4 @@
-"""Compiling on other machines, through distcc.
+"""Compiles on other machines, through distcc.
 
 distcc cannot send a precompiled header, and a file compiled without its own gives other bytes.
 So such a file travels as one text that begins with the header's, to a host that runs `host.py`.
@@ -10,10 +10,10 @@ import sys
 
 from relight.launcher import child, memory
 from relight.launcher.command import Command
-from relight.launcher.settings import HEADER_HOSTS, HOST_SLOTS, SENDING, Settings
+from relight.launcher.settings import HEADER_HOSTS, HOST_SLOTS, SENDING, LauncherSettings
 
 HELPER = "relight-"
-"""Before a compiler's name. A plain distccd knows no such compiler, and refuses."""
+"""The prefix of the compiler's name on a host with host.py. A plain distccd refuses it."""
 OLDEST_MACOS = "MACOSX_DEPLOYMENT_TARGET"
 # These would mean something else there.
 _STAY = ("-Wp,", "-Xpreprocessor", "-imacros", "-undef", "@", "-march=native", "-mtune=native")
@@ -22,8 +22,8 @@ _WITH_A_FOLDER = ("-I", "-isystem", "-iquote", "-idirafter", "-iwithsysroot", "-
 _MACROS = {"-D": "--define-macro=", "-U": "--undefine-macro="}
 
 
-def offer(settings: Settings, command: Command, words: list[str]) -> child.Outcome | None:
-    """Run the launcher's second half for a host. None if this machine should take the file."""
+def offer(settings: LauncherSettings, command: Command, words: list[str]) -> child.RunResult | None:
+    """Try to compile a file on a host. Return None if this machine should compile it."""
     if HEADER_HOSTS not in os.environ or any(word.startswith(_STAY) for word in command.words):
         return None
     count, _, shared = os.environ[HOST_SLOTS].partition(" ")
@@ -42,8 +42,8 @@ def offer(settings: Settings, command: Command, words: list[str]) -> child.Outco
             os.close(slot)
 
 
-def send(distcc: str, command: Command, options: list[str]) -> child.Outcome:
-    """A file without a precompiled header. distcc compiles it here if no host will."""
+def send(distcc: str, command: Command, options: list[str]) -> child.RunResult:
+    """Send a file that has no precompiled header. distcc compiles it here if no host will."""
     # A server runs only compilers that it knows by name.
     name, *words = command.words
     os.environ.update(environment_for(command))
@@ -52,9 +52,9 @@ def send(distcc: str, command: Command, options: list[str]) -> child.Outcome:
 
 
 def send_with_header(
-    settings: Settings, command: Command, header: str, identity: str, maps: list[str]
-) -> child.Outcome:
-    """Whatever goes wrong, the caller compiles it here instead."""
+    settings: LauncherSettings, command: Command, header: str, identity: str, maps: list[str]
+) -> child.RunResult:
+    """Send a file together with its family's header. After a failure the caller compiles it."""
     unit = command.output + ".ii"
     words = [{"-c": "-E", command.output: unit}.get(word, word) for word in command.words]
     words += [*maps, "-include", header]
@@ -88,13 +88,13 @@ def send_with_header(
 
 
 def unit_text(head: bytes, rest: bytes, source: str) -> bytes:
-    """What `host.py` reads. The object records its source's name, and may record the date."""
+    """Build the text for `host.py`, with the source's name and the date, which objects record."""
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "0")
     return os.fsencode(f"// {len(head)} {epoch} {os.path.basename(source)}\n") + head + rest
 
 
 def options_for(command: Command, oldest: str | None) -> list[str]:
-    """In place of MACOSX_DEPLOYMENT_TARGET, because the environment does not travel."""
+    """Turn MACOSX_DEPLOYMENT_TARGET into an option, because a host does not get the environment."""
     is_named = any(word.startswith("-mmacos") or "-apple-macos" in word for word in command.words)
     return (
         [f"-mmacosx-version-min={oldest}"] if oldest and command.is_for_mac and not is_named else []
@@ -102,7 +102,7 @@ def options_for(command: Command, oldest: str | None) -> list[str]:
 
 
 def environment_for(command: Command) -> dict[str, str]:
-    """distcc adds this machine's target to a clang command, after the one that it has."""
+    """Stop distcc from adding this machine's target to a cross compile's command."""
     is_cross = command.is_for_mac and sys.platform != "darwin"
     return {"DISTCC_NO_REWRITE_CROSS": "1"} if is_cross else {}
 
@@ -121,7 +121,7 @@ def _for_the_host(flags: list[str], clang: bool) -> list[str]:
 
 
 def _split(text: bytes, clang: bool) -> tuple[bytes, bytes]:
-    """Where the preprocessor returns from the header that the command line included."""
+    """Split preprocessed text at the end of the header that the command line included."""
     marker = b' "<built-in>" 2\n' if clang else b' "<command-line>" 2\n'
     head, found, rest = text.rpartition(marker)
     # gcc begins by naming the source, and the head must be the same for the whole family.

@@ -1,16 +1,16 @@
-"""The launcher's changes to a command. Each is part of the cache's key, so none is made idly."""
+"""Rewrites a command for the launcher. Any change here changes the cache's keys."""
 
 import os
 
 from relight.launcher.command import CXX_SUFFIXES, Command, Paths
-from relight.launcher.settings import Settings
+from relight.launcher.settings import LauncherSettings
 
 _ABSOLUTE_RPATHS = ("-Wl,-rpath,/", "-Wl,-rpath=/", "-Wl,-R/")
 _SEARCHED_LAST_ON_LINUX = ("/usr/include", "/usr/local/include")
 
 
 def portable_link(command: Command) -> list[str]:
-    """A library gets its relative rpaths when the wheel is packed, and needs room for them."""
+    """Drop a library's absolute rpaths, and leave room for the relative ones added at packing."""
     words = command.words
     if not {"-shared", "-bundle", "-dynamiclib"} & set(words):
         return words
@@ -18,8 +18,10 @@ def portable_link(command: Command) -> list[str]:
     return kept + ["-Wl,-headerpad_max_install_names"] * command.is_for_mac
 
 
-def portable_compile(settings: Settings, command: Command, source: str, paths: Paths) -> list[str]:
-    """The same in every folder, and fit for ccache and distcc."""
+def portable_compile(
+    settings: LauncherSettings, command: Command, source: str, paths: Paths
+) -> list[str]:
+    """Make a compile command the same in every folder, and fit for ccache and distcc."""
     # With -MMD the cache would not notice a changed system or library header.
     changes = {command.source: source, "-MMD": "-MD"}
     words = [changes.get(word, word) for word in command.words]
@@ -39,7 +41,7 @@ def portable_compile(settings: Settings, command: Command, source: str, paths: P
 
 
 def _with_headers(ours: str, command: Command, root: str) -> list[str]:
-    """Ours come last, unless an outside folder, such as conda's, has one of the same name."""
+    """Add our headers' folder: last, or before an outside one with a header of the same name."""
     words = command.words
     for option in ("-I", "-isystem"):  # In the order that they are searched.
         for index, word in enumerate(words[:-1]):

@@ -1,10 +1,10 @@
-"""What the launcher is told, in a file, so that ninja's commands never change."""
+"""Reads the launcher's settings. They are in a file, so that ninja's commands never change."""
 
 import marshal
 import os
 
 
-class Settings:
+class LauncherSettings:
     def __init__(self, path: str) -> None:
         with open(path, "rb") as file:
             fields = marshal.loads(file.read())

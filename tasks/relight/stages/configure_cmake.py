@@ -85,12 +85,12 @@ class ConfigureCMake(Stage):
         return Result(facts=asdict(ConfigureFacts(summary, tools, traits)), read=linker)
 
     def clean(self, build: Build, job: Job) -> None:
-        """The objects stay: they are `compile`'s."""
+        """Remove CMake's own files. The objects belong to `compile`, and stay."""
         files.remove(*(build.layout.build / name for name in _OUTPUTS))
 
 
 def _start_afresh(build: Build) -> None:
-    """Upstream skips CMake while these files exist, and CMake trusts what a killed run left."""
+    """Remove CMake's files: upstream skips CMake while they exist, and they may be half written."""
     layout = build.layout
     here = ConfiguredIn(str(layout.root))
     if layout.state.configured_in.read() not in (None, here):

@@ -1,0 +1,57 @@
+"""The proof of a unity batch, on files that compile together but would change their meaning."""
+
+import shutil
+import sys
+
+import pytest
+
+from batch_proof import OPTIONS, Prover, can_be_proved
+from support import write_tree
+
+CLANG = shutil.which("clang++-19") or shutil.which("clang++")
+HEADERS = {
+    "build/.keep": "",
+    "leak.h": "#define LIMIT 9",
+    "counter.h": "#pragma once\nstatic int count;",
+}
+INNOCENT = 'const char* words[] = {"a", __FILE__};\nint third() { return [] { return 3; }(); }'
+
+
+def batches_of(tmp_path, first, second):
+    write_tree(tmp_path, {**HEADERS, "a.cpp": first, "b.cpp": second, "c.cpp": INNOCENT})
+    prover = Prover(tmp_path, [CLANG, "-fPIC", *OPTIONS], tmp_path)
+    return list(prover.choose(["a.cpp", "b.cpp", "c.cpp"]))
+
+
+@pytest.mark.skipif(not CLANG or sys.platform != "linux", reason="it needs clang and ELF")
+class TestProver:
+    @pytest.mark.parametrize(
+        ("first", "second"),
+        [
+            ("static int f(int) { return 1; }", "static int f(long) { return 2; } int b = f(0);"),
+            ('#include "leak.h"', "#ifndef LIMIT\n#define LIMIT 1\n#endif\nint b = LIMIT;"),
+            (
+                "namespace n { int f(int); } using namespace n;",
+                "int f(double); int b() { return f(1); }",
+            ),
+            (
+                '#include "counter.h"\nint a() { return ++count; }',
+                '#include "counter.h"\nint b() { return ++count; }',
+            ),
+            ("static int same() { return 1; }", "static int same() { return 2; } int b = same();"),
+        ],
+        ids=["overload", "macro", "using", "variable", "clash"],
+    )
+    def test_a_file_that_another_would_change_stays_out(self, tmp_path, first, second):
+        assert batches_of(tmp_path, first, second) == [["a.cpp", "c.cpp"]]
+
+    def test_a_file_s_own_macro_ends_with_it(self, tmp_path):
+        first = "#define N 1\nint a() { return [] { return N; }(); }"
+        second = "const int N = 2;\nint b() { return [] { return N; }(); }"
+        assert batches_of(tmp_path, first, second) == [["a.cpp", "b.cpp", "c.cpp"]]
+
+
+def test_code_that_the_proof_cannot_see_keeps_a_file_out():
+    assert can_be_proved(b"#ifndef AT_PER_OPERATOR_HEADERS // USE_CUDA\n#endif")
+    assert not can_be_proved(b"#if defined(_WIN32) || \\\n defined(USE_CUDA)\n#endif")
+    assert not can_be_proved(b"try {} catch (...) {}")
