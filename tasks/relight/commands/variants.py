@@ -11,6 +11,7 @@ from relight.pipeline.session import Session
 from relight.system.errors import UsageError
 from relight.system.text import printable
 from relight.variant.loading import load_variant, variant_files
+from relight.variant.proof import proofs
 
 
 def run(session: Session) -> None:
@@ -23,6 +24,7 @@ def _list(session: Session) -> None:
     table.add_column("Variant", style="bold", no_wrap=True)
     table.add_column("Here")
     table.add_column("Builds")
+    table.add_column("Proven")
     broken = []
     for name, path in variant_files().items():
         try:
@@ -34,7 +36,7 @@ def _list(session: Session) -> None:
         why_not = fit.obstacle(variant)
         description = variant.description + " (experimental)" * variant.experimental
         here = Text(why_not, "dim") if why_not else Text("yes", "green")
-        table.add_row(printable(name), here, printable(description))
+        table.add_row(printable(name), here, printable(description), str(proofs().get(name, "")))
     session.console.print(table)
     for problem in broken:
         session.display.say(f"\n{problem}", "red")
