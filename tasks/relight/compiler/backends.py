@@ -1,4 +1,4 @@
-"""The two ways in which a source tree is configured and packed, chosen from the tree itself."""
+"""Configures and packs a source tree with the build backend that it declares."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class BuildSystem:
 
 @dataclass(frozen=True)
 class Setuptools:
-    """Up to torch 2.13, and most companions. Without a setup.py, any other PEP 517 backend."""
+    """Builds with setup.py, as up to torch 2.13, or else with any PEP 517 backend."""
 
     declared: BuildSystem | None
     ninja_target: str = "install"
@@ -102,7 +102,7 @@ class Setuptools:
 
 @dataclass(frozen=True)
 class ScikitBuildCore:
-    """From torch 2.14. It configures on every call, and installs only into the wheel."""
+    """Builds torch from 2.14. It configures on every call, and installs only into the wheel."""
 
     declared: BuildSystem
     source: Path

@@ -1,4 +1,4 @@
-"""What `compile` leaves in the source tree, among upstream's files and the user's."""
+"""Lists and removes the files that `compile` leaves in the source tree."""
 
 from __future__ import annotations
 

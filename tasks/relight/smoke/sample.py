@@ -23,7 +23,7 @@ from relight.inputs.source.patches import read_patch
 from relight.inputs.source.timestamps import building
 from relight.launcher.command import Command
 from relight.launcher.families import matches
-from relight.launcher.plan import Plan
+from relight.launcher.plan import GraphPlan
 from relight.system.job import Job, Progress
 from relight.system.text import counted
 from relight.workspace.build import Build
@@ -112,7 +112,7 @@ def run_ninja(build: Build, job: Job, env: Mapping[str, str], targets: list[str]
 def planned_objects(build: Build) -> list[PlannedObject]:
     """List the objects that will hold code. A batch of files counts as its first object."""
     folder, units = build.layout.build, all_units(build)
-    seconds = typical_costs(tuning_of(build.variant), Plan(str(build.layout.tools)))
+    seconds = typical_costs(tuning_of(build.variant), GraphPlan(str(build.layout.tools)))
     sources = {
         unit.output: _with_included_sources(os.path.normpath(folder / source), folder)
         for unit in units
