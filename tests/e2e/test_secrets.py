@@ -15,9 +15,9 @@ from relight.system import files
 from support import CHECKOUT, write_tree
 
 MARKER = re.compile(rb"s3cret-[a-z]+")
-# CMake and ninja need the compiler's options in their own files, which no command hands out.
+# CMake, ninja and the compiler need the options, and keep them in files of their own.
 NOT_WRITTEN_BY_RELIGHT = re.compile(
-    r"artifacts/demo/src/torch/(build/|core/settings.h|minitorch/lib/)"
+    r"artifacts/demo/(tools/precompiled/|src/torch/(build/|core/settings.h|minitorch/lib/))"
 )
 THE_USERS_OWN = ("demo.yaml", "artifacts/demo/src/torch/.env")
 
