@@ -31,7 +31,7 @@ def warnings(build: Build) -> list[str]:
     return [
         f"This folder was begun without {_AS_GCC}, so a C++ extension that g++ or nvcc compiles "
         "may not load against its wheels. Build extensions with the same clang, or start afresh "
-        "with `doit clean:all`, which costs a whole compile."
+        "with `doit clean:compile`, which costs a whole compile."
     ]
 
 

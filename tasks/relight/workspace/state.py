@@ -196,6 +196,14 @@ class StagedTorch:
 
 
 @dataclass(frozen=True)
+class ReproducedSample:
+    """Whether each sampled object of one run of compile came out the same without the cache."""
+
+    compile: str
+    objects: dict[str, bool]
+
+
+@dataclass(frozen=True)
 class LastWheel:
     wheel: str
 
@@ -265,8 +273,8 @@ class State:
         return self._stored("staged", StagedTorch)
 
     @property
-    def reproduced_sample(self) -> Path:
-        return self.folder / "sample.json"
+    def reproduced_sample(self) -> Stored[ReproducedSample]:
+        return self._stored("sample", ReproducedSample)
 
     def compiling(self, project: str) -> Stored[CompileStarted]:
         return self._stored(f"{project}-compiling", CompileStarted)
