@@ -41,6 +41,7 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> tuple
     timestamp = build.timestamp(project)
     tree = WheelTree.unpack(raw_wheel, layout.scratch / "unpacked")
     tree.add_local_version(build.variant.local_version)
+    tree.tag_for(build.python)
     environment = build_environment(build, project)
     if manylinux := environment.get(MANYLINUX_FLAG):
         set_platform_tag(tree, manylinux)
