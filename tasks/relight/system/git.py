@@ -32,6 +32,7 @@ _OVERRIDES = (
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.symlinks=true",
+    "core.useReplaceRefs=false",  # A replacement is for the user's git; see worktree.py.
     "apply.ignoreWhitespace=no",
     "apply.whitespace=nowarn",
     "commit.gpgSign=false",
@@ -83,7 +84,6 @@ def git_environment(**extra: str) -> dict[str, str]:
     }
     give_up_on_a_stall = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}
     fixed = {**_NEVER_ASK, "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1"}
-    fixed["GIT_NO_REPLACE_OBJECTS"] = "1"  # A replacement is for the user's git; see worktree.py.
     return {**give_up_on_a_stall, **inherited, **fixed, **extra}
 
 
@@ -188,7 +188,7 @@ class Repository:
                 GIT_COMMON_DIR=str(self.git_dir),
                 GIT_OBJECT_DIRECTORY=str(self.git_dir / "objects"),
                 GIT_WORK_TREE=str(self.folder),
-                GIT_NO_REPLACE_OBJECTS="1",
+                GIT_CONFIG_PARAMETERS="'core.useReplaceRefs=false'",
             )
             yield repo
 

@@ -88,7 +88,6 @@ class Worktree(Repository):
         links = [word for parent in parents for word in ("-p", parent)]
         commit = author.git("commit-tree", *links, "-m", message, f"{written}^{{tree}}").strip()
         self.git("update-ref", ref, commit)
-        self.configure({"core.useReplaceRefs": "true"})
 
     def take_head_as_upstream(self) -> None:
         """Record HEAD as the commit that relight checked out, unless one is recorded."""
