@@ -1,6 +1,26 @@
-# What `doit port` looks for, and what it makes of it. commands/porting/idioms.py describes the keys.
+# What `doit port` looks for, and how it rewrites it. tasks/relight/port/rules.py describes the keys.
 format: 1
 assumed_torch: 2.6  # Where neither a variant nor verify.json gives the version.
+
+# The libraries whose `device=` and `.to()` are torch's.
+libraries: [torch, torchvision, torchaudio, torchtext, torchmetrics, torch_geometric, timm, transformers,
+  diffusers, peft, trl, accelerate, safetensors, sentence_transformers, lightning, pytorch_lightning]
+
+# A program that mentions none of these stays on the CPU, so nothing in it is looked for.
+gpu_words: (?i)cuda|gpu|\bmps|device|\.to\(|accelerat|trainer|pin_memory|autocast|distributed|formers|diffusers|_attn|sdpa?_|triton|apex|cupy|deepspeed|bitsandbytes|nvidia
+
+# What the proofs know about functions. `.name` is a method, and `:x` a keyword or a position.
+functions:
+  printing: builtins\.(print|\w*(Error|Exception|Exit))|(warnings|logging|pprint)\..*|sys\.exit|\.(debug|info|warning|error|print)
+  pure: >-
+    (?x) builtins\.(bool|int|float|str|len|min|max|round|isinstance|hasattr|getattr) | port\..*
+    | os\.(path\.\w+|getenv|environ\.get) | torch\.(device|is_tensor|(cuda|backends|distributed)\.(\w+\.)?(get_|is_|device_|current_|\w*memory_)\w+)
+    | \.(format|get_device|size|startswith|lower)
+  settings: torch\.(cuda|backends)\.(?!\w+Tensor).*
+  asking: torch\.(cuda\..*|(amp\.(\w+\.)?)?(autocast|GradScaler))|builtins\.isinstance|port\._(as_cuda|autocast_type|synchronize)
+  placing: \.(to|cuda):(0|device)|\.new_\w+:device|torch\.(Generator|set_default_device):0|torch\.(jit\.)?load:1
+  moving: \.(cuda|cpu)|port\._(to_)?device|torch\.set_default_tensor_type
+  sharing: \.detach|torch\.(from_numpy|as_tensor)
 
 # `compute` is the least NVIDIA compute capability that has the feature, `devices` are those that
 # have it whatever the card, and `vendors` the makers whose GPUs all do. `flags` turn it off in a
@@ -20,447 +40,387 @@ features:
   Gloo: {devices: [cpu, cuda], flags: [USE_DISTRIBUTED, USE_GLOO], rows: [torch.distributed]}
   Lightning's GPUs: {devices: [cpu, cuda], vendors: [apple]}
 
-# Added after a script's imports when a rewrite uses them. Each may use those above it.
+# Added after a script's imports when a rewrite calls them. Each may call those above it. A later
+# run recognises a helper by its name and docstring, so changing either makes it the user's code.
 helpers:
-  # A string, which `"cuda" in device` needs. Unlike is_available(), device_count() does not start
-  # CUDA, so the script can still set CUDA_VISIBLE_DEVICES or fork.
-  DEVICE: |
-    DEVICE = "cuda" if torch.cuda.device_count() else "mps" if torch.backends.mps.is_available() else "cpu"
-  FROM_CUDA: |
-    FROM_CUDA = None if DEVICE == "cuda" else {f"cuda:{index}": DEVICE for index in range(16)}
-  device_for: |
-    def device_for(gpu):
-        """That CUDA device, or DEVICE where there is no CUDA."""
-        return gpu if DEVICE == "cuda" and gpu is not None else DEVICE
-  cuda_major: |
-    def cuda_major():
-        """The card's major compute capability; 0 without CUDA."""
-        return torch.cuda.get_device_capability()[0] if torch.cuda.is_available() else 0
-  can_compile: |
-    def can_compile():
-        """On CUDA, torch.compile needs Triton, which needs a Volta card or newer."""
+  # Unlike is_available(), device_count() does not start CUDA, so the script can still set
+  # CUDA_VISIBLE_DEVICES or fork.
+  _on_cuda: |
+    def _on_cuda():
+        """Whether this machine has CUDA."""
+        import torch
+
+        return torch.cuda.device_count() > 0
+  _on_mps: |
+    def _on_mps():
+        """Whether this machine has MPS, and no CUDA."""
+        import torch
+
+        return not _on_cuda() and hasattr(torch.backends, "mps") and torch.backends.mps.is_available()
+  _device: |
+    def _device(cuda="cuda"):
+        """That CUDA device or, without CUDA, the device that takes its place."""
+        if _on_cuda():
+            return cuda
+        return "mps" if _on_mps() else "cpu"
+  _has_gpu: |
+    def _has_gpu():
+        """Whether this machine has CUDA or MPS."""
+        import torch
+
+        return torch.cuda.is_available() or _on_mps()
+  _as_cuda: |
+    def _as_cuda(value, stand_in="mps"):
+        """Lets a device that stands in for CUDA, or a tensor there, pass a test for CUDA."""
+        if str(getattr(value, "device", value)).partition(":")[0] != stand_in:
+            return value
+        return type("OnCuda", (), {"is_cuda": True}) if hasattr(value, "device") else type(value)("cuda")
+  _to_device: |
+    def _to_device(value, *args, **options):
+        """value.cuda(), except that without CUDA a tensor or a module goes to its stand-in."""
+        from sys import modules
+
+        torch, method = modules.get("torch"), getattr(type(value), "cuda", None)
+        types = (torch.Tensor, torch.nn.Module, torch.nn.utils.rnn.PackedSequence) if torch else ()
+        if all(method is not each.cuda for each in types) or _on_cuda():
+            return value.cuda(*args, **options)
+        return value.to(_device(), **{key: options[key] for key in options.keys() & {"memory_format"}})
+  _pinned: |
+    def _pinned(value, *args, **options):
+        """value.pin_memory(), except that without CUDA a tensor stays as it is."""
+        from sys import modules
+
+        is_tensor = "torch" in modules and modules["torch"].is_tensor(value)
+        return value if is_tensor and not _on_cuda() else value.pin_memory(*args, **options)
+  _from_cuda: |
+    def _from_cuda():
+        """A map_location that sends tensors saved from CUDA to its stand-in."""
+        return None if _on_cuda() else {f"cuda:{index}": _device() for index in range(16)}
+  _synchronize: |
+    def _synchronize(device=None):
+        """Waits for the GPU, if there is one."""
+        import torch
+
+        if _on_cuda():
+            torch.cuda.synchronize(device)
+        elif _on_mps():
+            torch.mps.synchronize()
+  _fork_rng: |
+    def _fork_rng(devices=None, enabled=True):
+        """torch.random.fork_rng, for the GPU that this machine has."""
+        import torch
+
+        if _on_mps():
+            return torch.random.fork_rng(["mps"], enabled, device_type="mps")
+        return torch.random.fork_rng(devices if _on_cuda() else [], enabled)
+  _has_card: |
+    def _has_card(major):
+        """Whether there is a CUDA card of at least that compute capability."""
+        import torch
+
+        return _on_cuda() and torch.cuda.get_device_capability()[0] >= major
+  _autocast_type: |
+    def _autocast_type(dtype):
+        """float32 in place of bfloat16 on a card before Ampere, which only emulates it."""
+        import torch
+
+        return torch.float32 if dtype is torch.bfloat16 and _on_cuda() and not _has_card(8) else dtype
+  _can_compile: |
+    def _can_compile():
+        """On CUDA torch.compile needs Triton and a card from Volta on. It does not serve MPS."""
         from importlib.util import find_spec
 
-        return cuda_major() >= 7 and find_spec("triton") is not None
-  no_context: |
-    def no_context():
-        from contextlib import nullcontext
+        return _has_card(7) and bool(find_spec("triton")) if _on_cuda() else not _on_mps()
+  _compile: |
+    def _compile(model=None, **options):
+        """torch.compile where it works. Elsewhere the model runs uncompiled, with the same keys."""
+        import torch
 
-        return nullcontext()
-  constructor_of: |
-    def constructor_of(cuda_type):
-        """Makes tensors like those of a torch.cuda type, on DEVICE."""
-        if DEVICE == "cuda":
-            return cuda_type
-        return lambda *data: getattr(torch, cuda_type.__name__)(*data).to(DEVICE)
-  float32_on_mps: |
-    def float32_on_mps(array):
-        """NumPy makes float64 by default, and MPS has none."""
-        is_float64 = str(getattr(array, "dtype", "")) == "float64"
-        return array.astype("float32") if is_float64 and DEVICE == "mps" else array
-  cpu_if_refused: |
-    def cpu_if_refused(function):
-        """Runs the function on the CPU when MPS refuses its arguments."""
+        if not hasattr(torch, "compile"):
+            return (lambda function: function) if model is None else model
+        if _can_compile() or options.get("disable"):
+            return torch.compile(model, **options)
+        from torch._dynamo import disable
 
-        def moved(value):
-            return value.cpu() if torch.is_tensor(value) else value
+        return disable(model)
+  _backend: |
+    def _backend(name):
+        """Gloo in place of NCCL, where there is no NCCL."""
+        import torch.distributed
 
-        def call(*args, **kwargs):
-            try:
-                return function(*args, **kwargs)
-            except RuntimeError:
-                device = (args[0] if args else kwargs["input"]).device
-                kwargs = {name: moved(value) for name, value in kwargs.items()}
-                return function(*map(moved, args), **kwargs).to(device)
+        has_nccl = _on_cuda() and torch.distributed.is_nccl_available()
+        return "gloo" if "nccl" in str(name).lower() and not has_nccl else name
+  _cpu_if_refused: |
+    def _cpu_if_refused(function, *args, **options):
+        """Calls the function, on the CPU if MPS refuses its arguments."""
+        try:
+            return function(*args, **options)
+        except RuntimeError:
+            if not any(getattr(each, "is_mps", False) for each in args):
+                raise
+        return function(*[each.cpu() if hasattr(each, "cpu") else each for each in args], **options).to("mps")
+  _any_size: |
+    def _any_size(op):
+        """The function or the layer, run on the CPU if MPS refuses its arguments."""
+        from functools import partial
 
-        return call if DEVICE == "mps" else function
-  AnySizePool1d: |
-    class AnySizePool1d(torch.nn.AdaptiveAvgPool1d):
-        def forward(self, x):
-            return cpu_if_refused(super().forward)(x)
-  AnySizePool2d: |
-    class AnySizePool2d(torch.nn.AdaptiveAvgPool2d):
-        def forward(self, x):
-            return cpu_if_refused(super().forward)(x)
-  device_properties: |
-    def device_properties():
-        """Stands in for torch.cuda.get_device_properties."""
-        from types import SimpleNamespace
+        if _on_mps() and hasattr(op, "forward"):
+            op.forward = partial(_cpu_if_refused, op.forward)
+        return op if hasattr(op, "forward") else partial(_cpu_if_refused, op)
 
-        memory = torch.mps.recommended_max_memory() if DEVICE == "mps" else 0
-        return SimpleNamespace(name=DEVICE, total_memory=memory, major=0, minor=0)
-  ClockEvent: |
-    class ClockEvent:
-        """Stands in for torch.cuda.Event, with the host's clock."""
-
-        def record(self, stream=None):
-            from time import perf_counter
-
-            self.synchronize()
-            self.seconds = perf_counter()
-
-        def synchronize(self):
-            getattr(torch, DEVICE).synchronize()
-
-        def elapsed_time(self, end):
-            return (end.seconds - self.seconds) * 1000
-
-# The first idiom that matches, of those that concern the target, names the finding.
-idioms:
+# The first rule that matches, of those that concern the target, names the finding.
+rules:
   # Choosing the device
   gpu-test:
     harm: slow
     problem: This looks for CUDA alone, so any other GPU goes unused.
-    advice: Test torch.backends.mps.is_available() too.
-    rewrite: widen
+    advice: Choose the device once, with torch.backends.mps.is_available() too, and move data with .to(device).
+    given: MPS
+    chooses: true
+    works_on_cpu: true
   requires-cuda:
     problem: This stops the script wherever CUDA is missing.
     advice: Remove the test.
-    rewrite: stop_only_on_cuda
-  unknown-device:
-    problem: This stops on any device but CUDA and the CPU.
-    advice: Let it accept "mps".
+  cuda-only-branch:
+    problem: This test becomes true on MPS, but here it decides something meant for CUDA alone.
+    advice: Test torch.cuda.is_available() here.
     given: MPS
-  choices:
-    problem: These choices leave out MPS.
-    advice: Add "mps".
-    rewrite: offer_mps
-  in-device:
-    problem: This searches a torch.device as if it were a string.
-    advice: Search str(device).
-    becomes: str($it)
-  device:
+  unknown-device:
+    problem: What this does depends on the device's name, and it was written for CUDA and the CPU.
+    advice: Provide for "mps" too, and test torch.backends.mps.is_available() where the device is chosen.
+    given: MPS
+  device: &device
     problem: This names CUDA, and raises without it.
-    advice: Choose the device once, as a string, and pass it on.
-    texts: cuda
-    rewrite: device
-  numbered-device:
-    problem: This names a CUDA card, and raises without one.
-    advice: Choose the device once, as a string, and pass it on.
-    texts: 'cuda:(\d*|%[ds]|\{\w*\})'
-    arguments:
-      - of: torch\.(?!cuda).*|\.(to|new_\w+|predict|from_pretrained)|pipeline|(\w*transformers|diffusers)\..*
-        name: device(_map)?
-        value: \d+
-      - of: \.to|torch\.(device|set_default_device)
-        name: 0|device
-        value: \d+|<\.?((local_)?rank|gpu|(gpu|cuda|device)_?(id|idx|index|num))>
-      - {of: device_map, name: '.*', value: \d+}
-    rewrite: number_only_on_cuda
+    advice: &choose Choose the device once, in a variable of its own, and pass that on.
+    chooses: true
+    argument: {of: 'torch\.(?!cuda).*|\.(to|new_\w+)|(\w*transformers|diffusers)\..*', name: device(_map)?, value: \d+}
+    becomes: _device($it)
+  card-number: {<<: *device, argument: {of: &movers '\.to|torch\.(device|set_default_device)', name: '0', value: \d+}}
+  card-variable:
+    problem: If this is the number of a CUDA card, it raises without one.
+    advice: *choose
+    argument: {of: *movers, name: 0|device, value: '<((local_)?rank|gpu|(gpu|cuda|device)_?(id|idx|index|num))>'}
   device-ids:
     problem: These are numbers of CUDA cards.
     advice: Give None without CUDA.
-    arguments:
-      - {of: 'torch\..*DistributedDataParallel', name: device_ids|output_device, value: '(?!None).*'}
-    becomes: $it if DEVICE == "cuda" else None
+    argument: {of: 'torch\..*DistributedDataParallel', name: device_ids|output_device, value: '(?!None).*'}
+    becomes: $it if _on_cuda() else None
   cuda-call:
     problem: This moves to CUDA, and raises without it.
     advice: Use .to(device).
+    chooses: true
     calls: \.cuda
-    rewrite: move
+    method: _to_device
+  shared-memory:
+    harm: wrong
+    problem: On the CPU this move makes no copy, so a change in place reaches both tensors.
+    advice: Add .clone() if they must stay apart.
   tensor-type:
     problem: This tensor type exists only on CUDA.
     advice: Pass dtype= and device= in its place.
     names: torch\.cuda\.\w+Tensor
     texts: torch\.cuda\.\w+Tensor
-    rewrite: tensor_type
-  type-alias:
-    problem: This converts to a tensor type that exists only on CUDA.
-    advice: Use .to(device, dtype).
-    becomes: $receiver.to($first(0))
   type-of-type:
     problem: On MPS, .type() gives a name that .type(name) refuses.
     advice: Use .to(device=x.device, dtype=x.dtype).
     given: MPS
-    rewrite: like_tensor
-  load:
-    problem: &loads Tensors that were saved from CUDA are loaded onto CUDA, which raises without it.
+    argument: {of: \.type, name: '0', value: '<\.type\(\)>'}
+  load: &load
+    problem: Tensors that were saved from CUDA are loaded onto CUDA, which raises without it.
     advice: Give map_location.
     calls: torch\.load
     unless: [map_location, 1]
-    adds: map_location=FROM_CUDA
-  load-anywhere:
-    problem: *loads
-    advice: Give a device as map_location.
-    arguments: [{of: torch\.load, name: map_location|1, value: None}]
-    becomes: FROM_CUDA
-  jit-load:
-    problem: *loads
-    advice: Give map_location.
-    calls: torch\.jit\.load
-    unless: [map_location, 1]
-    adds: map_location=None if DEVICE == "cuda" else DEVICE
+    adds: map_location=_from_cuda()
+  jit-load: {<<: *load, calls: torch\.jit\.load, adds: ""}
 
   # Copying
   pin-memory:
     problem: &pinning Pinning memory can crash the process on a discrete AMD GPU, and only CUDA gains by it.
     advice: &only-on-cuda Turn it on only where the device is CUDA.
     needs: pinned memory
-    switch: {name: (dataloader_)?pin_memory}
+    argument: {of: '(torch\w*|transformers|trl|timm)\..*', name: (dataloader_)?pin_memory, distinctive: true}
+    works: _on_cuda()
   pin-call:
     problem: *pinning
     advice: Call it only where the device is CUDA.
     calls: \.pin_memory
-    becomes: $it if DEVICE == "cuda" else $receiver
+    method: _pinned
   non-blocking:
     harm: wrong
     problem: A non-blocking copy to or from MPS can read its source too late, and give random values.
     advice: *only-on-cuda
     given: MPS
-    switch: {name: non_blocking}
+    works_on_cpu: true
+    argument: {of: \.(to|copy_|type), name: non_blocking}
+    works: _on_cuda()
 
-  # Types
-  autocast:
-    harm: slow
-    problem: Mixed precision is set up for CUDA alone.
-    advice: Pass enabled=False on other devices, and train in float32 there.
-    calls: torch\.((cuda\.)?amp\.)?(autocast_mode\.)?autocast
-    rewrite: mixed_precision
-  grad-scaler:
-    harm: slow
-    problem: Mixed precision is set up for CUDA alone.
-    advice: Pass enabled=False on other devices, and train in float32 there.
-    calls: torch\.((cuda\.)?amp\.)?(grad_scaler\.)?GradScaler
-    rewrite: mixed_precision
-  custom-autocast:
+  # Types. Lowering a precision changes results, so only an autocast is ever rewritten.
+  autocast-device:
     harm: wrong
-    problem: This follows CUDA's autocast only, so under MPS's it gets float16 unawares.
-    advice: Use torch.amp.custom_fwd and custom_bwd, with device_type=.
-    given: mixed precision
-    names: torch\.cuda\.amp\.custom_[fb]wd
-  float64:
-    problem: There is no float64 on {device}, so float32 has to do there.
-    advice: Use float32; where the precision matters, .cpu().double().
-    needs: float64
-    names: torch\.(float64|double)
-    arguments:
-      - {of: torch\..*|\.(to|type|new_\w+), name: dtype, value: <float>}
-      - {of: \.to, name: \d, value: <float>}
-    becomes: torch.float32 if $lacking else $it
-  double-call:
-    problem: There is no float64 on {device}, so float32 has to do there.
-    advice: Use .float(); where the precision matters, .cpu().double().
-    needs: float64
-    calls: \.double
-    becomes: $receiver.to(torch.float32 if $lacking else torch.float64)
-  double-type:
-    problem: There is no float64 on {device}, so float32 has to do there.
-    advice: Use torch.FloatTensor.
-    needs: float64
-    names: torch\.DoubleTensor
-    texts: torch\.DoubleTensor
-    becomes: torch.FloatTensor if $lacking else $it
-  complex128:
-    problem: There is no float64 on {device}, so float32 has to do there.
-    advice: Use torch.complex64.
-    needs: float64
-    names: torch\.(complex128|cdouble)
-    becomes: torch.complex64 if $lacking else $it
-  numpy-float64:
-    problem: NumPy makes float64 by default, and there is none on {device}.
-    advice: Convert with .astype("float32") first.
-    needs: float64
-    rewrite: narrow
-  bfloat16:
+    problem: Off CUDA this could compute in float16 with no loss scaling, so it stays CUDA's, and is off there.
+    advice: Pass enabled=False on other devices, and train in float32 there.
+    works_on_cpu: true
+    argument: {of: 'torch\.(amp\.(\w+\.)?)?(autocast|GradScaler)', name: 0|device(_type)?}
+    becomes: _as_cuda($it)
+  autocast-type:
     problem: &no-bfloat16 This GPU lacks bfloat16, or emulates it slowly.
     advice: Use torch.float32.
     needs: bfloat16
+    given: CUDA
+    argument:
+      of: torch\.((cuda\.)?amp\.(\w+\.)?)?autocast
+      name: dtype|1
+      value: (?!<torch\.(float16|half|float32)>).*
+    becomes: _autocast_type($it)
+  float64:
+    problem: There is no float64 on {device}.
+    advice: Use float32 or, where the precision matters, .cpu().double().
+    needs: float64
+    names: torch\.(float64|double|complex128|cdouble|DoubleTensor)
+    calls: \.c?double
+    texts: torch\.DoubleTensor
+    argument: {of: torch\..*|\.(to|type|new_\w+), name: dtype|0, value: <builtins\.float>}
+  numpy-float64:
+    problem: NumPy makes float64 by default, and there is none on {device}.
+    advice: Give the array's type, as in .astype("float32"), or follow this with .float().
+    needs: float64
+    calls: torch\.(from_numpy|tensor|as_tensor)
+    unless: [dtype]
+  bfloat16:
+    problem: *no-bfloat16
+    advice: Use float32 on this machine. float16 needs loss scaling.
+    needs: bfloat16
     names: torch\.bfloat16
-    becomes: torch.float32 if $lacking else $it
-  bfloat16-call:
-    problem: *no-bfloat16
-    advice: Use .float().
-    needs: bfloat16
     calls: \.bfloat16
-    becomes: $receiver.to(torch.float32 if $lacking else torch.bfloat16)
-  bfloat16-name:
-    problem: *no-bfloat16
-    advice: Use "float32".
-    needs: bfloat16
-    texts: bfloat16
-    becomes: '"float32" if $lacking else $it'
+    argument: {of: '(transformers|diffusers|accelerate|\w*lightning)\..*', name: \w*(dtype|precision), value: "'bf(loat)?16.*'"}
   bfloat16-test:
-    problem: This raises without CUDA, and says yes on a card that only emulates bfloat16.
-    advice: Test for a compute capability of 8 or more.
-    needs: Ampere
+    problem: Older versions of torch raise here without CUDA.
+    advice: Test torch.cuda.is_available() first.
     calls: torch\.cuda\.is_bf16_supported
-    rewrite: ask_only_on_cuda
+    becomes: _on_cuda() and $it
 
-  # Compiling and several processes
+  # Attention, compiling and several processes
+  flash-only:
+    problem: This turns off the only attention kernel that runs on every GPU.
+    advice: &allow-math Allow the math kernel too, except on a card from Ampere on.
+    needs: Ampere
+    argument: {of: torch\.backends\.cuda\.(sdp_kernel|enable_math_sdp), name: 'enable_math|[01]|enabled', value: 'False'}
+    becomes: not _has_card(8)
+  attention-kernels:
+    problem: These attention kernels may not run on this GPU.
+    advice: *allow-math
+    needs: Ampere
+    argument: {of: torch\.nn\.attention\.sdpa_kernel, name: 0|backends, value: '(?!.*MATH>).*'}
+  xformers:
+    problem: xFormers runs only on CUDA.
+    advice: Call it only on CUDA. torch's own attention takes its place.
+    calls: \.enable_xformers_memory_efficient_attention
+    becomes: $it if _on_cuda() else None
   compile:
-    problem: torch.compile needs Triton on CUDA and a card from Volta on, and does not serve MPS.
+    problem: &compiling torch.compile needs Triton on CUDA and a card from Volta on, and does not serve MPS.
     advice: Leave it out.
     needs: Triton
     names: torch\.compile
-    rewrite: compile
+    becomes: _compile
   compile-method:
-    problem: torch.compile needs Triton on CUDA and a card from Volta on, and does not serve MPS.
-    advice: Leave it out.
+    problem: *compiling
+    advice: If this is a torch module, leave the call out.
     needs: Triton
     calls: \.compile
-    unless: [0, optimizer, loss]  # Those are Keras's and re's.
-    rewrite: compile
-  compiled-module:
-    problem: Only a compiled module has _orig_mod.
-    advice: Use getattr(model, "_orig_mod", model).
-    needs: Triton
-    names: \._orig_mod
-    becomes: getattr($receiver, "_orig_mod", $receiver)
+    unless: [0, optimizer, loss, disable]  # The first three are Keras's and re's.
   nccl:
     problem: This torch is built without NCCL.
     advice: Use the "gloo" backend.
     needs: NCCL
     given: Gloo
-    names: torch\.distributed\.Backend\.NCCL
-    texts: &nccl (?i)(cpu:\w+,)?(cuda:)?nccl(,cpu:\w+)?
-    becomes: $it if torch.cuda.is_available() and torch.distributed.is_nccl_available() else "gloo"
-  distributed:
+    argument: {of: &group 'torch\.distributed\.(init_process|new)_group', name: backend|0, value: '(?i).*nccl.*|<.*>'}
+    becomes: _backend($it)
+  distributed-on-cuda:
     problem: This torch is built with no backend for torch.distributed.
-    advice: Run one process, without torchrun, and skip init_process_group and DistributedDataParallel.
+    advice: &one-process Run one process, without torchrun, and skip init_process_group and DistributedDataParallel.
     needs: Gloo
-    calls: torch\.distributed\.init_process_group
-    names: torch\.distributed\.Backend\.NCCL
-    texts: *nccl
-  sync-batch-norm:
-    problem: SyncBatchNorm in a process group takes only CUDA tensors.
-    advice: Keep plain BatchNorm on other devices.
-    calls: torch\.nn\.SyncBatchNorm\.convert_sync_batchnorm
-    becomes: $it if DEVICE == "cuda" else $first
+    calls: *group
+    having: {name: backend|0, value: '(?i).*nccl.*'}
+  distributed:
+    problem: torch.distributed does not work on {device} with this torch.
+    advice: *one-process
+    needs: Gloo
+    works_on_cpu: true
+    calls: *group
 
   # Options of optimisers, transformers, Accelerate and Lightning
   fused:
     problem: This form of the optimiser is written for CUDA.
     advice: *only-on-cuda
-    switch: {of: torch\.optim\..*|dict|, name: fused|capturable}
+    given: MPS
+    argument: {of: torch\.optim\..*, name: fused, distinctive: true}
+    works: not _on_mps()
   ampere-switch:
     problem: This option needs an NVIDIA card from Ampere on.
     advice: Turn it off.
     needs: Ampere
-    switch: {of: &configs .*(Arguments|Config|from_pretrained)|dict|, name: bf16(_full_eval)?|tf32|use_flash_attention_2}
+    argument:
+      of: &configs (transformers|trl|sentence_transformers|diffusers)\..*
+      name: bf16(_full_eval)?|tf32|use_flash_attention_2
+      distinctive: true
+    unless: [use_cpu, no_cuda]
+    works: _has_card(8)
   fp16-switch:
     problem: This option needs CUDA.
     advice: *only-on-cuda
-    switch: {of: *configs, name: fp16(_full_eval)?}
+    argument: {of: *configs, name: fp16(_full_eval)?, distinctive: true}
+    works: _on_cuda()
   compile-switch:
-    problem: torch.compile needs Triton on CUDA and a card from Volta on, and does not serve MPS.
+    problem: *compiling
     advice: Turn it off.
     needs: Triton
-    switch: {of: *configs, name: torch_compile}
+    argument: {of: *configs, name: torch_compile, distinctive: true}
+    works: _can_compile()
   flash-attention:
-    problem: FlashAttention needs an NVIDIA card from Ampere on.
+    problem: &flash FlashAttention needs an NVIDIA card from Ampere on.
     advice: Leave attn_implementation out.
     needs: Ampere
-    texts: flash_attention_\d
-    becomes: $it if $cuda else None
-  quantised:
-    problem: Loading in 4 or 8 bits needs bitsandbytes, and an NVIDIA card from Pascal on.
-    advice: Load the model without it, in float16, which takes two to four times the memory.
-    needs: bitsandbytes
-    arguments: [{name: 'load_in_[48]bit', value: 'True|<.*>'}]
-  quantised-optimiser:
-    problem: This optimiser needs bitsandbytes, and an NVIDIA card from Pascal on.
-    advice: Use "adamw_torch".
-    needs: bitsandbytes
-    texts: paged_adamw_\d+bit|adamw_(bnb_)?8bit
-    becomes: $it if $cuda else "adamw_torch"
-  fused-optimiser:
-    problem: This form of the optimiser is written for CUDA.
-    advice: Use "adamw_torch".
-    texts: adamw_(apex|torch)_fused
-    becomes: $it if $cuda else "adamw_torch"
-  accelerate-bf16:
-    problem: *no-bfloat16
-    advice: Use "no".
-    needs: Ampere
-    arguments: [{of: .*Accelerator, name: mixed_precision, value: "'bf16'"}]
-    becomes: $it if $cuda else "no"
-  accelerate-fp16:
-    problem: This option needs CUDA.
-    advice: Use "no".
-    arguments: [{of: .*Accelerator, name: mixed_precision, value: "'fp16'"}]
-    becomes: $it if $cuda else "no"
+    argument: {of: *configs, name: _?attn_implementation, value: "'flash_attention_.'", distinctive: true}
+    becomes: $it if _has_card(8) else None
   lightning-gpus:
-    problem: This asks for CUDA cards, in words that Lightning 2 has dropped.
-    advice: Use accelerator="auto" and devices=.
-    arguments: [{of: &lightning .*(Trainer|Fabric), name: gpus, value: '(?!0$|None).*'}]
-    rewrite: any_accelerator
-  lightning-accelerator:
-    problem: This raises where Lightning finds no such GPU.
-    advice: Use "auto".
-    arguments: [{of: *lightning, name: accelerator, value: "'(gpu|cuda)'"}]
-    becomes: '"auto"'
-  lightning-devices:
-    problem: These are numbers of CUDA cards.
-    advice: Use devices=1.
-    arguments: [{of: *lightning, name: devices, value: '-1|[2-9]|\[\]'}]
-    becomes: $it if $cuda else 1
-  lightning-bf16:
-    problem: *no-bfloat16
-    advice: Use precision=32.
-    needs: Ampere
-    arguments: [{of: *lightning, name: precision, value: "'bf16.*'"}]
-    becomes: $it if $cuda else 32
-  lightning-precision:
-    problem: This option needs CUDA.
-    advice: Use precision=32.
-    arguments: [{of: *lightning, name: precision, value: "'?(16|64).*"}]
-    becomes: $it if $cuda else 32
+    problem: This asks for CUDA cards, and raises without them.
+    advice: Use accelerator="auto", devices=1 and precision=32.
+    argument: {of: &lightning '(pytorch_)?lightning\.(\w+\.)?(Trainer|Fabric)', name: accelerator|gpus, value: "'(gpu|cuda)'|[-1-9\\[<].*"}
   lightning:
     harm: slow
     problem: Lightning uses MPS only on Apple Silicon, so on an Intel Mac it trains on the CPU.
     advice: Pass an accelerator of your own, an MPSAccelerator whose is_available() says yes.
     needs: Lightning's GPUs
-    calls: (pytorch_)?lightning\.(\w+\.)?(Trainer|Fabric)
-  bf16-name:
-    problem: *no-bfloat16
-    advice: Choose this script's float32 setting.
-    needs: bfloat16
-    texts: bf16(-mixed|-true)?
+    calls: *lightning
 
   # Ops that MPS refuses, by torch 2.6's source
-  grid-sample:
-    problem: On MPS, grid_sample refuses border padding.
-    advice: Run the call on the CPU.
+  refused-mode:
+    problem: &refused MPS refuses pooling and area interpolation to sizes that do not divide, and border padding in grid_sample.
+    advice: &pool-on-cpu Choose sizes that divide, or run it on the CPU.
     given: MPS
-    torch: <2.13
-    calls: torch\.nn\.functional\.grid_sample
-    having: {name: padding_mode|3, value: "'border'|<.*>"}
-    becomes: cpu_if_refused($callee)
-  adaptive-pool:
-    problem: &pooling On MPS, adaptive average pooling refuses sizes that do not divide.
-    advice: &pool-on-cpu Choose sizes that divide, or pool on the CPU.
+    calls: torch\.nn\.functional\.(grid_sample|interpolate)
+    having: {name: (padding_)?mode|3, value: "'(border|area)'"}
+    callee: _any_size($it)
+  adaptive-pool: &pool
+    problem: *refused
+    advice: *pool-on-cpu
     given: MPS
     calls: torch\.nn\.functional\.adaptive_avg_pool[12]d
-    having: {name: output_size|1, value: &not-one '(?!1$|\[1\]$).*'}
-    becomes: cpu_if_refused($callee)
-  area-interpolation:
-    problem: *pooling
-    advice: *pool-on-cpu
-    given: MPS
-    calls: torch\.nn\.functional\.interpolate
-    having: {name: mode|3, value: "'area'"}
-    becomes: cpu_if_refused($callee)
-  adaptive-layer-1d:
-    problem: *pooling
-    advice: *pool-on-cpu
-    given: MPS
-    calls: torch\.nn\.AdaptiveAvgPool1d
+    having: {name: output_size|1, value: &not-one '(?!\W*((1|None)\W*)+$).*'}
+    callee: _any_size($it)
+  adaptive-layer:
+    <<: *pool
+    calls: torch\.nn\.AdaptiveAvgPool[12]d
     having: {name: output_size|0, value: *not-one}
-    becomes: AnySizePool1d if DEVICE == "mps" else $callee
-  adaptive-layer-2d:
-    problem: *pooling
-    advice: *pool-on-cpu
-    given: MPS
-    calls: torch\.nn\.AdaptiveAvgPool2d
-    having: {name: output_size|0, value: *not-one}
-    becomes: AnySizePool2d if DEVICE == "mps" else $callee
+    becomes: _any_size($it)
   adaptive-max-pool:
     harm: wrong
     problem: On MPS, adaptive max pooling takes other windows unless the sizes divide.
     advice: *pool-on-cpu
     given: MPS
+    works_on_cpu: true
     calls: torch\.nn\.(AdaptiveMaxPool|functional\.adaptive_max_pool)[12]d
-    having: {name: 'output_size|[01]', value: '(?!1$|\[1\]$)(\d+|\[\])'}
+    having: {name: 'output_size|[01]', value: '(?!\W*(1\W*)+$)[\d\W]+'}
   missing-op:
     problem: MPS has no kernel for this op in this version of torch.
     advice: Set PYTORCH_ENABLE_MPS_FALLBACK=1, which runs it on the CPU.
@@ -473,145 +433,99 @@ idioms:
       | torch\.nn\.functional\.(ctc_loss|embedding_bag|(adaptive_)?(avg|max)_pool3d|max_unpool\dd|pdist)
 
   # What an old torch does not have yet
-  before-1.10:
-    problem: &too-new This is newer than this variant's torch.
-    advice: Use torch.cuda.amp.autocast.
+  before-1.10: &too-new
+    problem: This is newer than this variant's torch.
+    advice: Use its counterpart in torch.cuda.amp, or write it with older ops.
     needs: ""
     given: CUDA
     torch: <1.10
     names: torch\.autocast
-  before-1.12:
-    problem: *too-new
-    advice: Leave it out, or use its kin in torch.cuda.amp.
-    needs: ""
-    given: CUDA
-    torch: <1.12
-    names: torch\.(set_float32_matmul_precision|amp\.autocast|backends\.mps\..*)
-  before-2.0:
-    problem: *too-new
-    advice: Write it with older ops.
-    needs: ""
-    given: CUDA
-    torch: <2
-    names: torch\.(set_default_device|func\..*|nn\.functional\.scaled_dot_product_attention)
-  before-2.3:
-    problem: *too-new
-    advice: Use its kin in torch.cuda.amp.
-    needs: ""
-    given: CUDA
-    torch: <2.3
-    names: torch\.(amp\.)?(GradScaler|custom_[fb]wd)
+  before-1.12: {<<: *too-new, torch: <1.12, names: 'torch\.(set_float32_matmul_precision|amp\.autocast)'}
+  before-2.0: {<<: *too-new, torch: <2, names: 'torch\.(set_default_device|func\..*|nn\.functional\.scaled_dot_product_attention)'}
+  before-2.3: {<<: *too-new, torch: <2.3, names: 'torch\.(amp\.)?(GradScaler|custom_[fb]wd)'}
 
   # The rest of torch.cuda
   seeding:
     harm: wrong
-    problem: This seeds CUDA alone, so runs on another device differ.
+    problem: This seeds CUDA only, so runs on another device differ.
     advice: Use torch.manual_seed(seed), which seeds every device.
     calls: torch\.cuda\.(random\.)?manual_seed(_all)?
-    becomes: $it if DEVICE == "cuda" else torch.manual_seed($first)
   unrepeatable:
     harm: wrong
     problem: verify found that the same seed gives different numbers on {device}.
     advice: Draw random numbers on the CPU.
     needs: repeatable seeding
     calls: torch\.manual_seed
-  random-state:
+  fork-rng:
     problem: This reads CUDA's random state, and raises without it.
-    advice: Use torch.get_rng_state().
-    calls: torch\.cuda\.(random\.)?get_rng_state
-    becomes: $it if DEVICE == "cuda" else torch.get_rng_state()
+    advice: Pass device_type, or no devices.
+    calls: torch\.random\.fork_rng
+    having: {name: devices|0}
+    unless: [device_type, 2, _caller]
+    callee: _fork_rng
   synchronize:
-    problem: &waits This waits for CUDA only, and raises without it.
-    advice: &wait Use getattr(torch, device).synchronize().
-    calls: torch\.cuda\.synchronize
-    unless: [0, device]
-    becomes: getattr(torch, DEVICE).synchronize()
-  synchronize-card:
-    problem: *waits
-    advice: *wait
-    calls: torch\.cuda\.synchronize
-    becomes: $it if DEVICE == "cuda" else getattr(torch, DEVICE).synchronize()
-  empty-cache:
-    harm: slow
-    problem: This frees CUDA's memory only.
-    advice: Use torch.mps.empty_cache().
-    given: MPS
-    calls: torch\.cuda\.(memory\.)?empty_cache
-    becomes: torch.mps.empty_cache() if DEVICE == "mps" else $it
+    problem: This waits for CUDA only, and raises without it.
+    advice: Use getattr(torch, device).synchronize().
+    names: torch\.cuda\.synchronize
+    becomes: _synchronize
   memory:
     harm: wrong
     problem: This asks CUDA's allocator, and gives 0 on any other device.
-    advice: Use torch.mps.current_allocated_memory().
+    advice: Use torch.mps.current_allocated_memory() or driver_allocated_memory().
     given: MPS
-    calls: torch\.cuda\.(memory\.)?memory_allocated
-    becomes: torch.mps.current_allocated_memory() if DEVICE == "mps" else $it
-  peak-memory:
-    harm: wrong
-    problem: This asks CUDA's allocator, and gives 0 on any other device.
-    advice: Use torch.mps.driver_allocated_memory().
-    given: MPS
-    calls: torch\.cuda\.(memory\.)?(max_memory_\w+|memory_(reserved|cached))
-    becomes: torch.mps.driver_allocated_memory() if DEVICE == "mps" else $it
+    calls: torch\.cuda\.(memory\.)?(max_)?memory_(allocated|reserved|cached)
   card-name:
-    problem: &asks-cuda This asks about a CUDA card, and raises without one.
+    problem: This asks about a CUDA card, and raises without one.
     advice: &keep-on-cuda Keep it under a test for CUDA.
-    calls: torch\.cuda\.(get_device_name|current_device|(memory\.)?memory_summary)
-    becomes: $it if DEVICE == "cuda" else DEVICE
-  capability:
-    problem: *asks-cuda
-    advice: *keep-on-cuda
-    calls: torch\.cuda\.get_device_capability
-    becomes: $it if DEVICE == "cuda" else (0, 0)
-  properties:
-    problem: *asks-cuda
-    advice: *keep-on-cuda
-    calls: torch\.cuda\.get_device_properties
-    becomes: $it if DEVICE == "cuda" else device_properties()
+    calls: torch\.cuda\.(get_device_name|(memory\.)?memory_summary)
+    becomes: $it if _on_cuda() else _device()
   card-count:
     harm: wrong
     problem: Without CUDA this count is 0, and so is whatever it scales.
     advice: Use max(1, count).
-    becomes: max(1, $it)
-  event:
-    problem: CUDA's events raise without it.
-    advice: Time with time.perf_counter() after synchronising.
-    calls: torch\.cuda\.Event
-    becomes: $it if DEVICE == "cuda" else ClockEvent()
+    calls: torch\.cuda\.device_count
   cuda-context:
     problem: This block is set up for CUDA, and raises without it.
     advice: *keep-on-cuda
-    calls: torch\.cuda\.(device|nvtx\.range)
-    becomes: $it if DEVICE == "cuda" else no_context()
+    argument: {of: torch\.cuda\.device, name: 0|device}
+    becomes: $it if _on_cuda() else -1
+  cuda-setting:
+    problem: This sets up CUDA, and raises without it.
+    advice: *keep-on-cuda
+    calls: torch\.cuda\.(\w+\.)?(init|set_device|set_per_process\w+|reset_\w+|ipc_collect|range_push|range_pop)
+    becomes: $it if _on_cuda() else None
   cuda-api:
     problem: This is part of torch.cuda, and raises without it.
     advice: *keep-on-cuda
-    calls: torch\.cuda\.(?!(is_available|device_count|is_initialized|amp\..*|.*(empty_cache|memory_(allocated|reserved|cached)))$).+
+    calls: >-
+      (?x) torch\.cuda\.(?!(is_\w+|device(_count)?|synchronize|amp\..*|\w+Tensor
+      |.*(empty_cache|memory_(allocated|reserved|cached)))$).+
     names: torch\.(Tensor|nn\.Module)\.cuda
-    rewrite: skip_without_cuda
 
   # Other programs
   library:
     problem: This package runs only on CUDA.
     advice: &import-on-cuda Import it only where it works, and use torch's own ops elsewhere.
-    imports: apex|cudf|cuml|cupy|deepspeed|numba\.cuda|nvidia|pycuda|pynvml|tensorrt|unsloth|vllm|xformers
+    imports: (apex|cudf|cuml|cupy|deepspeed|numba\.cuda|nvidia|pycuda|pynvml|tensorrt|unsloth|vllm|xformers)(\..*)?
     commands: (?=.*\binstall\s).*\s["']?(apex|cudf|cupy|deepspeed|pycuda|tensorrt|unsloth|vllm|xformers)\b.*
   flash-library:
-    problem: FlashAttention needs an NVIDIA card from Ampere on.
+    problem: *flash
     advice: Use torch.nn.functional.scaled_dot_product_attention.
     needs: Ampere
-    imports: flash_attn\w*
+    imports: (flash_attn\w*)(\..*)?
     commands: (?=.*\binstall\s).*\s["']?flash[-_]attn\b.*
   triton-library:
     problem: Triton needs an NVIDIA card from Volta on.
     advice: *import-on-cuda
     needs: Triton
-    imports: triton
+    imports: (triton)(\..*)?
     commands: (?=.*\binstall\s).*\s["']?triton\b.*
-  quantising-library:
-    problem: bitsandbytes needs an NVIDIA card from Pascal on.
-    advice: *import-on-cuda
+  bitsandbytes:
+    problem: This needs bitsandbytes, and an NVIDIA card from Pascal on.
+    advice: Load the model in float16, which takes two to four times the memory, and train with torch's own optimiser.
+    argument: {of: *configs, name: 'load_in_[48]bit|optim', value: 'True|.*bit.', distinctive: true}
     needs: bitsandbytes
-    imports: bitsandbytes
+    imports: (bitsandbytes)(\..*)?
     commands: (?=.*\binstall\s).*\s["']?bitsandbytes\b.*
   another-torch:
     problem: This can replace the torch that was built for this machine.

@@ -1,21 +1,36 @@
-"""Porting text, for the tests of `port`."""
+"""Ports text and folders, for the tests of `port`."""
 
 import json
+import tempfile
 from pathlib import Path
 
-from relight.port.notebooks import Cell
+from relight.hardware.cards import find_card
 from relight.port.porter import port
-from relight.port.scripts import Script
-from relight.port.target import Target
+from relight.port.scripts import scripts_at
+from relight.port.target import PortTarget
 
-MPS = Target()
+MPS = PortTarget()
+PASCAL = PortTarget("cuda", card=find_card("GTX 1080"))
 
 
-def port_text(text, target=MPS):
-    """The new text, and what `port` noted."""
-    cell = Cell(0, text, 0, len(text))
-    ported = port(Script(Path("train.py"), text.encode(), text, [cell]), target)
-    return ported.sources.get(cell, text), ported
+def port_folder(folder, target=MPS):
+    """Rewrites its files. Gives the keys of what was rewritten, and of what was left."""
+    results, unread = port(scripts_at(folder), target)
+    assert not unread
+    for ported in (each for each in results if each.rewritten):
+        ported.script.path.write_bytes(ported.script.with_sources(ported.rows))
+    rewritten = [note.key for ported in results for note in ported.rewritten]
+    return rewritten, [note.key for ported in results for note in ported.left]
+
+
+def port_text(text, target=MPS, name="train.py"):
+    """Gives the new text, and the keys as `port_folder` does."""
+    with tempfile.TemporaryDirectory() as work:
+        path = Path(work, "project", "code", name)
+        path.parent.mkdir(parents=True)
+        path.write_bytes(text.encode())
+        keys = port_folder(path.parent, target)
+        return path.read_bytes().decode(), *keys
 
 
 def notebook(*sources, **layout):

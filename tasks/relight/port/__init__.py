@@ -1,1 +1,1 @@
-"""`doit port`: reads a training script, and rewrites what the target machine cannot run."""
+"""`port`: rewrites the CUDA-only code that it can prove safe to change, and lists the rest."""

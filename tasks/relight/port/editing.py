@@ -1,255 +1,136 @@
-"""Changes to a script's text that leave every other character as it was."""
+"""Changes a module's text, and leaves every other character as it was."""
 
 from __future__ import annotations
 
 import ast
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache
 from itertools import accumulate, takewhile
-from string import Template
+from typing import NamedTuple
 
-from relight.port.syntax import Syntax, receiver
+from relight.port.syntax import arguments
 
-STRING = r"""
-    \"\"\"(?:[^"\\]|\\.|"(?!""))*\"\"\" | '''(?:[^'\\]|\\.|'(?!''))*'''
-    | "(?:[^"\\\r\n]|\\\r\n|\\.)*" | '(?:[^'\\\r\n]|\\\r\n|\\.)*'
-"""
-"""A verbose pattern for a literal, without its prefix."""
-_STRING_OR_COMMENT = re.compile(rf"{STRING} | \#[^\r\n]*", re.VERBOSE | re.DOTALL)
 _BRACKET_OR_COMMENT = re.compile(r"[()]|#[^\r\n]*")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript)
-_LOOSE = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.NamedExpr)
-_ROOMY = (ast.stmt, ast.keyword, ast.arguments, ast.withitem, ast.FormattedValue)
+_LOOSE = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.NamedExpr, ast.Yield)
+_ROOMY = (ast.stmt, ast.keyword, ast.Dict, ast.FormattedValue)
 
 
 class CannotEdit(Exception):
-    """The code is left as it is, and listed."""
+    """The code is left as it is, and listed. The message, if any, says why."""
 
 
-@dataclass(frozen=True)
-class Edit:
+class TextEdit(NamedTuple):
     start: int
     end: int
+    rank: int
+    """Orders edits at one offset: the ends of inner nodes first, then the starts of outer ones."""
     text: str
 
 
 def split_lines(text: str) -> list[str]:
-    """With their ends, and as Python counts them: a form feed ends none."""
+    """Splits as Python does, where a form feed ends no line, and keeps the line ends."""
     return _LINE.findall(text)
 
 
-def applied(rows: list[str], edits: Iterable[Edit]) -> list[str]:
-    """A row is what has become of one line of the original. No edit removes a line's end, so no
-    comment is lost, and the rows are a diff that need not be searched for."""
-    starts = [0, *accumulate(map(len, rows))]
-    pieces: dict[int, list[str]] = {}
-    done: dict[int, int] = {}
-    for edit in sorted(edits, key=lambda edit: edit.start):
-        row = min(bisect_right(starts, edit.start), len(rows)) - 1
-        kept = rows[row][done.get(row, 0) : edit.start - starts[row]]
-        pieces.setdefault(row, []).extend((kept, edit.text))
-        done[row] = edit.end - starts[row]
-    return [
-        "".join(pieces[row]) + text[done[row] :] if row in pieces else text
-        for row, text in enumerate(rows)
-    ]
-
-
 class Editor:
-    """Makes edits in the script's own style of quotes, indentation and line ends."""
+    """Collects edits, those of outer nodes first. None copies code, so none runs any twice, and
+    none removes a line end, so no comment is lost."""
 
-    def __init__(
-        self, text: str, parsed: str, syntax: Syntax, rename: Callable[[str], str]
-    ) -> None:
-        """`parsed` is as long as `text`, with whatever is not Python masked."""
-        self._text, self._syntax, self._rename = text, syntax, rename
-        self._lines = split_lines(parsed)
-        self._line_starts = [0, *accumulate(map(len, self._lines))]
-        self._columns: dict[int, list[int]] = {}
-        self._quotes: dict[ast.AST, set[str]] = {}
+    def __init__(self, rows: list[str], code: str, parent: Callable[[ast.AST], ast.AST]) -> None:
+        self.edits: list[TextEdit] = []
+        self._rows, self._code, self._parent = rows, code, parent
+        self._starts = [0, *accumulate(map(len, rows))]
+        self._wrapped: set[ast.AST] = set()
+        self._newline = next(iter(re.findall(r"\r\n|\r|\n", "".join(rows[:1]))), "\n")
+
+    def result(self) -> list[str]:
+        """What each row becomes."""
+        pieces: list[list[str]] = [[] for _ in self._rows]
+        done = [0] * len(self._rows)
+        for start, end, _, text in sorted(self.edits):
+            row = bisect_right(self._starts, start) - 1
+            pieces[row] += [self._rows[row][done[row] : start - self._starts[row]], text]
+            done[row] = end - self._starts[row]
+        return ["".join(pieces[n]) + row[done[n] :] for n, row in enumerate(self._rows)]
 
     def span(self, node: ast.AST) -> tuple[int, int]:
-        line, column, end_line, end_column = (
-            getattr(node, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset")
-        )
-        return self._offset(line, column), self._offset(end_line, end_column)
+        place = vars(node)
+        start = self._offset(place["lineno"], place["col_offset"])
+        return start, self._offset(place["end_lineno"], place["end_col_offset"])
 
-    def source(self, node: ast.AST) -> str:
-        start, end = self.span(node)
-        return self._one_line(start, end)
-
-    def become(self, node: ast.AST, template: str, **parts: str) -> list[Edit]:
-        """`template` is an expression, as `becomes` in porting.yaml."""
-        owner = receiver(node)
-        if isinstance(node, ast.Call) and "$first" in template:
-            if not node.args or isinstance(node.args[0], ast.Starred):
-                raise CannotEdit
-            parts["first"] = self.source(node.args[0])
-        if isinstance(node, ast.Call) and "$callee" in template:
-            node, template = node.func, template.replace("$callee", "$it")
-        shape = ast.parse(template.replace("$", ""), mode="eval").body
-        if not isinstance(shape, _ATOMS) and not self._has_room(node, shape):
-            opening, closing = "(", ")"
-        else:
-            opening, closing = "", ""
-        start, end = self.span(node)
-        if template.startswith("$receiver."):
-            text = self.code(template.removeprefix("$receiver."), node, **parts)
-            return [
-                Edit(start, start, opening),
-                self.replace(self.member(node), end, text + closing),
-            ]
-        if "$receiver" in template and owner:
-            parts["receiver"] = self.source(owner)
-        if "$it" not in template:
-            return [
-                self.replace(start, end, opening + self.code(template, node, **parts) + closing)
-            ]
+    def become(self, node: ast.AST, template: str) -> None:
+        """Replaces an expression by the template, in which `$it` stands for the old one."""
+        (start, end), parent = self.span(node), self._parent(node)
         if isinstance(node, _LOOSE) and "($it)" not in template:
             template = template.replace("$it", "($it)")
-        before, after = (self.code(half, node, **parts) for half in template.split("$it"))
-        if isinstance(shape, ast.IfExp) and (lines := self._as_statement(node, before, after)):
-            return [Edit(start, start, lines[0]), Edit(end, end, lines[1])]
-        return [Edit(start, start, opening + before), Edit(end, end, after + closing)]
+        has_room = isinstance(parent, _ROOMY) or (
+            getattr(parent, "test", None) is node and " if " not in template
+        )
+        has_room = has_room or (isinstance(parent, ast.Call) and parent.func is not node)
+        if not (has_room and node not in self._wrapped) and type(_parsed(template)) not in _ATOMS:
+            template = f"({template})"
+        self._wrapped.add(node)
+        before, is_kept, after = template.partition("$it")
+        self._add(start, start if is_kept else end, before)
+        self.edits.append(TextEdit(end, end, -len(self.edits), after))
 
-    def add_argument(self, call: ast.Call, template: str, **parts: str) -> list[Edit]:
-        given = [*call.args, *call.keywords]
-        if any(isinstance(it, ast.Starred) or getattr(it, "arg", "") is None for it in given):
-            raise CannotEdit  # It may be among those that are unpacked.
-        text, closing = self.code(template, call, **parts), self.span(call)[1] - 1
-        if not given:
-            return [Edit(closing, closing, text)]
-        at = max(self.span(each)[1] for each in given)
-        if at > closing:
-            raise CannotEdit  # A generator, whose brackets are the call's.
-        for match in _BRACKET_OR_COMMENT.finditer(self._text, at, closing):
+    def to_function(self, call: ast.Call, name: str) -> None:
+        """Turns `x.method(a)` into `name(x, a)`."""
+        start, end = self.span(call.func)
+        brackets = _BRACKET_OR_COMMENT.finditer(self._code, end)
+        if (opening := next(it for it in brackets if it[0] in "()"))[0] == ")":
+            raise CannotEdit
+        self._add(self._code.rindex(".", 0, end), opening.end(), ", " if arguments(call) else "")
+        self._add(start, start, f"{name}(")
+
+    def add_argument(self, call: ast.Call, text: str) -> None:
+        given, closing = [*call.args, *call.keywords], self.span(call)[1] - 1
+        at = max((self.span(each)[1] for each in given), default=closing)
+        if {"*", "**"} & arguments(call).keys() or at > closing:
+            raise CannotEdit("It may be among the arguments that are unpacked.")
+        for match in _BRACKET_OR_COMMENT.finditer(self._code, at, closing):
             at = match.end() if match[0] == ")" else at
-        return [Edit(at, at, f", {text}")]
+        self._add(at, at, f", {text}" if given else text)
 
-    def add_first_argument(self, call: ast.Call, template: str) -> list[Edit]:
-        brackets = _BRACKET_OR_COMMENT.finditer(self._text, self.span(call.func)[1])
-        at = next(match.end() for match in brackets if match[0] == "(")
-        return [Edit(at, at, self.code(template, call))]
-
-    def add_block(self, statement: ast.stmt, is_after: bool, code: str) -> Edit:
-        code = code.replace("    ", self._indent).replace("\n", self._newline)
-        ends_in_a_body = code.rpartition(self._newline)[2].startswith(self._indent)
-        blanks = 2 if ends_in_a_body or hasattr(statement, "decorator_list") else 1
+    def add_block(self, statement: ast.stmt, is_after: bool, code: str) -> None:
+        """Adds definitions on lines of their own, after or before a top-level statement."""
         if is_after:
-            line = (statement.end_lineno or 0) - 1
-            at = self._line_starts[line] + len(self._lines[line].rstrip("\r\n"))
-            below = takewhile(str.isspace, self._lines[line + 1 : line + 3])
-            gap = self._newline * (blanks - len(list(below)))
-            return Edit(at, at, self._newline * 2 + code + gap)
-        first = min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
-        at = self._line_starts[first - 1]
-        return Edit(at, at, code + self._newline * (blanks + 1))
+            row = (statement.end_lineno or 0) - 1
+            at = self._starts[row] + len(self._rows[row].rstrip("\r\n"))
+            blanks = list(takewhile(str.isspace, self._rows[row + 1 : row + 3]))
+            code = "\n" * 3 + code + "\n" * (2 - len(blanks))
+        else:
+            first = min(it.lineno for it in [statement, *getattr(statement, "decorator_list", [])])
+            at, code = self._starts[first - 1], code + "\n" * 3
+        self.edits.append(TextEdit(at, at, 0, code.replace("\n", self._newline)))
 
-    def member(self, node: ast.AST) -> int:
-        """Where the name of an attribute or a method starts."""
-        member = node.func if isinstance(node, ast.Call) else node
-        return self.span(member)[1] - len(getattr(member, "attr", ""))
+    def check_in_f_string(self, field: ast.FormattedValue, template: str) -> None:
+        """Raises CannotEdit unless code in an f-string can be edited on every Python."""
+        try:  # Before Python 3.12, positions in an f-string can be wrong.
+            start, end = self.span(field.value)
+            is_placed = ast.dump(_parsed(self._code[start:end])) == ast.dump(field.value)
+        except (SyntaxError, ValueError, IndexError):
+            is_placed = False
+        if not is_placed or '"' in template or self._code[end : end + 80].lstrip(") ")[:1] == "=":
+            raise CannotEdit("It is inside an f-string.")
 
-    def replace(self, start: int, end: int, text: str) -> Edit:
-        self._one_line(start, end)
-        return Edit(start, end, text)
-
-    def code(self, template: str, near: ast.AST, **parts: str) -> str:
-        quoted = self._rename(template).replace('"', self._quote_near(near, '"' in template))
-        return Template(quoted).substitute(parts)
+    def _add(self, start: int, end: int, text: str) -> None:
+        if re.search("[\r\n]", self._code[start:end]):
+            raise CannotEdit("It is split over several lines.")
+        self.edits.append(TextEdit(start, end, len(self.edits) + 1, text))
 
     def _offset(self, line: int, column: int) -> int:
         """The tree counts columns in bytes of UTF-8."""
-        text = self._lines[line - 1]
-        if not text.isascii():
-            if line not in self._columns:
-                self._columns[line] = list(accumulate(len(each.encode()) for each in text))
-            column = bisect_right(self._columns[line], column)
-        return self._line_starts[line - 1] + column
+        start, end = self._starts[line - 1], self._starts[line]
+        if not self._rows[line - 1].isascii():
+            column = len(self._code[start:end].encode()[:column].decode(errors="ignore"))
+        return start + column
 
-    def _one_line(self, start: int, end: int) -> str:
-        text = self._text[start:end]
-        if "\n" in text or "\r" in text:
-            raise CannotEdit
-        return text
 
-    def _has_room(self, node: ast.AST, shape: ast.expr) -> bool:
-        """Whether an expression of that shape can stand here without brackets."""
-        parent = self._syntax.parent(node)
-        if isinstance(parent, ast.BoolOp):
-            return isinstance(shape, ast.Compare) or type(getattr(shape, "op", 0)) is type(
-                parent.op
-            )
-        if isinstance(parent, ast.IfExp):
-            return node is parent.orelse or not isinstance(shape, ast.IfExp)
-        is_value = bool(self._syntax.call_taking(node)) or self._syntax.is_value(node)
-        return is_value or isinstance(parent, _ROOMY)
-
-    def _as_statement(self, node: ast.AST, before: str, after: str) -> tuple[str, str] | None:
-        """A conditional call that has its lines to itself reads better as an `if`."""
-        statement = self._syntax.parent(node)
-        if not isinstance(statement, ast.Expr) or self.span(statement) != self.span(node):
-            return None
-        start, end = self.span(node)
-        if statement.col_offset > 200:
-            return None
-        indent = self._text[self._line_starts[statement.lineno - 1] : start]
-        rest = self._text[end : self._line_starts[statement.end_lineno or 0]].strip()
-        choice = re.fullmatch(r"(.*) if (.+?) else (.*)", before + after)
-        if indent.strip() or rest.startswith(";") or not choice:
-            return None
-        body, test, otherwise = choice.groups()
-        inner = self._newline + indent + self._indent
-        orelse = f"{self._newline}{indent}else:{inner}"
-        if otherwise == "None":
-            return f"if {test}:{inner}", ""
-        if body:
-            return f"if {test}:{inner}{body}{orelse}", ""
-        # A comment would slide to the last line; a bare value is there for a notebook to show.
-        is_plain = not rest and otherwise.startswith(("torch.", "getattr("))
-        return (f"if {test}:{inner}", orelse + otherwise) if is_plain else None
-
-    def _quote_near(self, node: ast.AST, is_needed: bool) -> str:
-        """Before Python 3.12, code in an f-string cannot use that string's own quotes."""
-        strings = self._syntax.strings_around(node)
-        if not strings:
-            return self._quote
-        if len(strings) > 1 or not self._is_placed_right(node):
-            raise CannotEdit
-        if strings[0] not in self._quotes:
-            literals = _STRING_OR_COMMENT.findall(self._text, *self.span(strings[0]))
-            self._quotes[strings[0]] = {each[0] for each in literals}
-        free = sorted({'"', "'"} - self._quotes[strings[0]])
-        if is_needed and not free:
-            raise CannotEdit
-        return free[0] if free else self._quote
-
-    def _is_placed_right(self, node: ast.AST) -> bool:
-        """Before Python 3.12, positions inside an f-string can be wrong."""
-        try:
-            return ast.dump(ast.parse(self.source(node), mode="eval").body) == ast.dump(node)
-        except (SyntaxError, ValueError, IndexError):
-            return False
-
-    @cached_property
-    def _quote(self) -> str:
-        literals = _STRING_OR_COMMENT.findall("".join(self._lines))
-        counts = Counter(each[0] for each in literals if each[:3] not in ('"""', "'''"))
-        return "'" if counts["'"] > counts['"'] else '"'
-
-    @cached_property
-    def _indent(self) -> str:
-        blocks = (getattr(statement, "body", None) for statement in self._syntax.tree.body)
-        lines = (self._lines[block[0].lineno - 1].lstrip("\f") for block in blocks if block)
-        indents = (line[: len(line) - len(line.lstrip(" \t"))] for line in lines)
-        return next(filter(None, indents), "    ")
-
-    @cached_property
-    def _newline(self) -> str:
-        first = re.search(r"\r\n|\r|\n", self._text)
-        return first[0] if first else "\n"
+@cache
+def _parsed(template: str) -> ast.expr:
+    return ast.parse(template.replace("$it", "it"), mode="eval").body

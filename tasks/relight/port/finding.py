@@ -1,4 +1,4 @@
-"""The places in a script that the target cannot run, or runs wrongly or slowly."""
+"""Finds the code that the target cannot run, or runs wrongly or slowly."""
 
 from __future__ import annotations
 
@@ -6,346 +6,250 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
-from relight.port.arrays import TO_TENSOR, Arrays
-from relight.port.choosing import gpu_tests
-from relight.port.guards import CUDA_WORD, Guards, On, stops
-from relight.port.helpers import Helpers
+from relight.port.flow import Holder, Use
+from relight.port.guards import Guards, On, compared
+from relight.port.names import Variable
+from relight.port.rules import PortRule
 from relight.port.syntax import (
-    Syntax,
     argument,
     arguments,
     identifier,
-    is_constant,
+    is_store,
+    method_name,
     receiver,
+    stops,
     text_of,
 )
-from relight.port.target import Target
+from relight.port.target import PortTarget
+from relight.port.values import Values, cuda_string
 
-# A string given to one of these is shown, looked up or compared: it chooses nothing.
-_ONLY_READS = re.compile(
-    r"print|debug|info|warn(ing)?|error|write|format|replace|r?(split|partition|find)|index|count"
-    r"|(start|end)swith|hasattr|join|skipif|add_parser|Path|import_module|search|match|compile"
-    r"|append|remove(prefix)?|which|assert\w*|\w*(Error|Exception)"
-)
-_TAKES_A_KEY_FIRST = re.compile(r"get\w*|pop|setdefault|add_argument|option")
-_DEVICE_LABEL = re.compile(r"(?i)\d*|.*(dev|location|accelerator).*|default|const|value|fallback")
-_MOVES = ("device", "numbered-device", "cuda-call", "tensor-type")
+_NOT_PROVED = "port cannot prove that this is torch's or a known library's."
+_OTHER_USES = "port cannot prove that the value is used as a device and as nothing else."
 _BUILT_IN_METHODS = {name for kind in (str, list, dict, set) for name in dir(kind)}
+_IN_PLACE = re.compile(r"(?!requires_grad)[a-z]\w*_")
+_NARROWING = ("float", "half", "long", "int", "bool", "item", "tolist")
 _LONGEST_TEXT = 500
 
 
-@dataclass(frozen=True)
-class Finding:
+class RuleMatch(NamedTuple):
     key: str
-    """An idiom's key, or an op's name."""
+    """A rule's key, or an op's name."""
     node: ast.AST
+    doubt: str = ""
+    """Why the code must not be rewritten."""
+    template: str = ""
+    """Takes the place of the rule's `becomes`."""
 
 
+@dataclass
 class Finder:
-    def __init__(self, syntax: Syntax, helpers: Helpers, guards: Guards, target: Target) -> None:
-        self.syntax, self.helpers, self.guards, self.target = syntax, helpers, guards, target
-        self.here = On.OLD_CUDA if target.device == "cuda" else On.MPS
-        """Code that is made to run without CUDA is made to use MPS, so the CPU shares its rules."""
-        self._on_the_cpu: dict[ast.Call, bool] = {}
+    values: Values
+    guards: Guards
+    target: PortTarget
+    devices: set[Holder]
+    """The expressions that hold a device which `port` chooses."""
+    hard_coded: set[Holder]
+    """Those of them that hold "cuda" even without CUDA, until it is rewritten."""
 
-    @cached_property
-    def arrays(self) -> Arrays:
-        return Arrays(self.syntax)
+    def __post_init__(self) -> None:
+        self._names = self.values.names
+        self._here = {"cuda": On.OLD_CUDA, "mps": On.MPS}.get(self.target.device, On.CPU)
+        self._ops = {op.lower().replace("_", ""): op for op in self.target.faulty_ops}
+        self._is_written_to = cache(self._writes_to)
+        self._is_on_cpu = cache(self.values.is_on_cpu)
 
-    def idioms(self) -> list[Finding]:
-        """Each before those inside it."""
-        found, deciding = {}, []
-        for node in self.syntax.nodes:
-            guard = self.guards.of(node)
-            key = next((key for key in self._keys(node) if key in self.target.idioms), None)
-            if key and self.here in guard.on:
-                found[node] = key
-            elif guard.on & On.CUDA and (key in _MOVES or self._turns_on_a_flag(node)):
-                deciding.append(guard)
-        if "gpu-test" in self.target.idioms:
-            found |= dict.fromkeys(gpu_tests(self.guards, deciding), "gpu-test")
-        return [Finding(found[node], node) for node in self.syntax.nodes if node in found]
+    def matches(self) -> Iterator[RuleMatch]:
+        for node in self._names.nodes:
+            found: list[RuleMatch] = []
+            if cuda_string(node):
+                found += self._of_string(node)
+            elif isinstance(node, ast.Call):
+                found += [*self._of_call(node), *self._of_arguments(node), *self._of_op(node)]
+            elif isinstance(node, ast.Name | ast.Attribute):
+                found += self._of_name(node)
+            elif isinstance(node, ast.If | ast.Assert):
+                found += self._of_dead_end(node)
+            elif isinstance(node, ast.Constant | ast.Dict | ast.alias):
+                found += self._of_words(node)
+            for match in found:
+                is_wanted = match.key in self.target.rules or match.key in self.target.faulty_ops
+                if is_wanted and self._here in self.guards.of(match.node):
+                    yield match
 
-    def faulty_ops(self) -> Iterator[Finding]:
-        """As a function, a method or a layer: `layer_norm` is `nn.LayerNorm` too."""
-        by_spelling = {_plain(op): op for op in self.target.faulty_ops}
-        for node in self.syntax.nodes if by_spelling else []:
-            if not isinstance(node, ast.Call) or self.here not in self.guards.of(node).on:
-                continue
-            callee = self.syntax.callee(node)
-            name = callee.rpartition(".")[2]
-            is_method = callee.startswith(".") and identifier(receiver(node)) != "self"
-            is_torchs = callee.startswith("torch.") or (is_method and name not in _BUILT_IN_METHODS)
-            if is_torchs and _plain(name) in by_spelling and not self._is_on_the_cpu(node):
-                yield Finding(by_spelling[_plain(name)], node)
+    def _callee(self, call: ast.Call) -> str:
+        return self._names.possible(call.func) or f".{method_name(call)}"
 
-    def amp_arguments(self, call: ast.Call) -> tuple[bool, ast.expr | None, ast.expr | None]:
-        """Of an autocast or a GradScaler: whether it is tied to CUDA, its device and `enabled`."""
-        callee = self.syntax.callee(call)
-        is_autocast = callee.endswith("autocast")
-        if callee.startswith("torch.cuda."):
-            return True, None, argument(call, "enabled", "0" if is_autocast else "4")
-        device = argument(call, "0", "device_type", "device")
-        enabled = argument(call, "enabled", "2" if is_autocast else "5")
-        return device is None or text_of(device) == "cuda", device, enabled
+    def _doubt_about(self, call: ast.Call) -> str:
+        is_function = self._names.possible(call.func)
+        is_proved = self._names.callee(call) if is_function else self.values.has_torch_method(call)
+        return "" if is_proved else _NOT_PROVED
 
-    def _keys(self, node: ast.AST) -> Iterator[str]:
-        if isinstance(node, ast.expr):
-            yield from self._of_argument(node)
-        if isinstance(node, ast.Call):
-            yield from self._of_call(node)
-        elif isinstance(node, ast.Name | ast.Attribute):
-            yield from self._of_name(node)
-        elif (text := text_of(node)) is not None:
-            yield from self._of_text(node, text)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            yield from self._of_import(node)
-        elif isinstance(node, ast.Assert | ast.If | ast.Raise):
-            yield from self._of_stop(node)
-        elif self.syntax.label(node) == "choices" and isinstance(node, ast.List | ast.Tuple):
-            yield from ["choices"] if self.guards.devices_named(node) == ~On.MPS else []
-        if isinstance(node, ast.Call | ast.Name | ast.Attribute) and self._scales_by_cards(node):
-            yield "card-count"
+    def _of_call(self, call: ast.Call) -> Iterator[RuleMatch]:
+        names, owner = self._names, receiver(call)
+        is_move = (
+            method_name(call) in ("cuda", "to", "cpu") or names.callee(call) == "port._to_device"
+        )
+        if is_move and self._shares_memory(call):
+            yield RuleMatch("shared-memory", call)
+        keys = self.target.matching("calls", self._callee(call))
+        key = next((key for key in keys if self._fits(self.target.rules[key], call)), "")
+        if key and self._is_harmful(key, call):
+            doubt = self._doubt_about(call)
+            if self.target.rules[key].method:  # The helper checks the object's type as it runs.
+                in_loader = any(getattr(it, "arg", "") == "map_location" for it in names.path(call))
+                is_module = names.dotted(owner).partition(".")[0] not in ("", "own")
+                is_other = in_loader or is_module or names.callee(owner) == "builtins.super"
+                doubt = _NOT_PROVED if is_other else ""
+            elif key == "adaptive-layer" and self.values.scripted:
+                doubt = "TorchScript may compile this layer."
+            yield RuleMatch(key, call, doubt)
 
-    def _of_argument(self, node: ast.expr) -> Iterator[str]:
-        syntax = self.syntax
-        whole = syntax.whole(node)
-        label, parent, call = syntax.label(whole), syntax.parent(whole), syntax.call_taking(whole)
-        if call:
-            owners = [syntax.callee(call)]
-        elif isinstance(parent, ast.Dict) and syntax.is_value(whole):
-            owners = ["", syntax.label(parent)]
-        elif isinstance(parent, ast.Assign) and not isinstance(parent.targets[0], ast.Name):
-            owners = [""] if isinstance(node, ast.Constant) else []
-        else:
-            return
-        for owner in owners:
-            if node is whole and self.here in self.guards.where(node, True):
-                yield from self.target.matching("switch", owner, label, "")
-            if isinstance(node, ast.IfExp | ast.BoolOp) or self.helpers.is_named(node):
-                continue
-            for key in self.target.matching("arguments", owner, label, syntax.spelling(node)):
-                if self._is_harmful(key, node):
-                    yield key
+    def _of_op(self, call: ast.Call) -> Iterator[RuleMatch]:
+        """Matches an op as a function, a method or a layer: `layer_norm` is `LayerNorm` too."""
+        owner, _, name = self._callee(call).rpartition(".")
+        if op := self._ops.get(name.lower().replace("_", "")):
+            is_method = name not in _BUILT_IN_METHODS and identifier(receiver(call)) != "self"
+            is_torchs = owner or (is_method and not self._names.callee(call))
+            yield from [RuleMatch(op, call)] if is_torchs and self._is_harmful(op, call) else []
 
-    def _of_call(self, call: ast.Call) -> Iterator[str]:
-        callee = self.syntax.callee(call)
-        for key in self.target.matching("calls", callee):
-            idiom, given = self.target.idioms[key], arguments(call)
-            if idiom.having and not any(
-                idiom.having.matches("", name, self.syntax.spelling(value))
-                for name, value in given.items()
-            ):
-                continue
-            if not any(name in given for name in idiom.unless):
-                yield from [key] if self._is_harmful(key, call) else []
-                return
-        if not call.args:
-            return
-        first = call.args[0]
-        if callee in TO_TENSOR and not self.helpers.is_named(getattr(first, "func", first)):
-            if self.arrays.brings_float64(call) and not self._is_on_the_cpu(call):
-                yield "numpy-float64"
-        elif callee == ".type":
-            value = self.syntax.latest(first)
-            if self.syntax.callee(value) == ".type" and isinstance(value, ast.Call):
-                yield from [] if value.args else ["type-of-type"]
-            elif value is not first and self._holds_a_constructor(value):
-                yield "type-alias"
+    def _of_name(self, node: ast.Name | ast.Attribute) -> Iterator[RuleMatch]:
+        names = self._names
+        is_tensors = getattr(node, "attr", "") == "device" and node in self.devices
+        if is_tensors and self.values.flow.uses(node, "device") & ~Use.PROOF == Use.UNKNOWN:
+            yield RuleMatch("unknown-device", node)
+        for key in self.target.matching("names", names.possible(node))[:1]:
+            call = names.passed_to(node)[0]
+            # In `alias = torch.compile` it is the right side that gets rewritten.
+            origins = getattr(names.variables.get(node), "values", [])
+            is_idle = ast.Attribute in map(type, origins) or self._is_on_cpu(call)
+            is_type = "float" in self.target.rules[key].needs or key == "tensor-type"
+            if not is_idle and not (is_type and not self.values.flow.uses(node, "dtype")):
+                yield RuleMatch(key, node, "" if names.dotted(node) else _NOT_PROVED)
 
-    def _of_name(self, node: ast.Name | ast.Attribute) -> Iterator[str]:
-        syntax, parent = self.syntax, self.syntax.parent(node)
-        if not isinstance(node.ctx, ast.Load):
-            return
-        if isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn):
-            is_device = syntax.callee(syntax.latest(node)) == "torch.device"
-            if is_device and text_of(parent.left):
-                yield "in-device"
-        dotted = syntax.dotted(node)
-        if dotted and isinstance(parent, ast.Attribute):
-            return
-        for key in self.target.matching("names", syntax.name(node)):
-            if not self._is_only_named(node) and self._is_harmful(key, node):
-                yield key
-        if dotted.startswith("torch.cuda.") and isinstance(parent, ast.Assign):
-            # Another name for a function, whose calls cannot be followed.
-            yield from (
-                key
-                for key in self.target.matching("calls", dotted)
-                if key in ("synchronize", "event")
-            )
+    def _of_arguments(self, call: ast.Call) -> Iterator[RuleMatch]:
+        callee = self._callee(call)
+        for label, value in arguments(call).items():
+            for key in self.target.matching("argument", label):
+                rule = self.target.rules[key]
+                if rule.argument and rule.argument.of.fullmatch(callee):
+                    if self._fits(rule, call) and self._is_harmful_value(key, value):
+                        # A CPU that stands in for CUDA must not get float16 either.
+                        is_typed = key == "autocast-device" and argument(call, "dtype", "1")
+                        is_forced = is_typed and value in self.hard_coded
+                        template = "_as_cuda($it, _device())" if is_forced else ""
+                        yield RuleMatch(key, value, self._doubt_about(call), template)
+                        break
+                elif not label.isdigit() and not self.values.flow.targets(call.func):
+                    yield from self._of_option(key, value, call)
 
-    def _of_text(self, node: ast.AST, text: str) -> Iterator[str]:
-        for key in self.target.matching("texts", text) if len(text) < _LONGEST_TEXT else []:
-            if key in ("device", "numbered-device"):
-                whole = self.string_around(node)
-                is_used = whole and self._chooses_a_device(whole) and not self._is_only_named(whole)
-                yield from [key] if is_used else []
-            elif key == "nvidia-tool" or not self._is_only_named(node):
-                yield from [key] if self._is_harmful(key, node) else []
+    def _of_option(self, key: str, value: ast.AST, owner: ast.AST) -> Iterator[RuleMatch]:
+        """Matches a distinctive keyword that is not given straight to a known function."""
+        is_distinctive = getattr(self.target.rules[key].argument, "distinctive", False)
+        if is_distinctive and type(value) is ast.Constant and self._is_harmful_value(key, value):
+            is_dict = isinstance(owner, ast.Dict) or self._names.callee(owner) == "builtins.dict"
+            is_proved = is_dict and self.values.flow.uses(owner, "options") == Use.PROOF
+            yield RuleMatch(key, value, "" if is_proved else _NOT_PROVED)
 
-    def _of_import(self, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
-        if getattr(node, "level", 0) or self._is_in_try(node):
-            return
-        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-        for name in node.names:
-            parts = (prefix + name.name).split(".")
-            yield from self.target.matching("imports", parts[0])
-            yield from self.target.matching("imports", ".".join(parts[:2]))
+    def _of_string(self, node: ast.AST) -> Iterator[RuleMatch]:
+        names, call = self._names, self._names.passed_to(node)[0]
+        is_numbered = call and names.callee(call) == "torch.device" and len(arguments(call)) > 1
+        whole = call if call and is_numbered else node
+        if names.callee(names.parent(whole)) != "port._device" and self.values.may_be_device(node):
+            template = "_device()" if text_of(node) == "cuda" else ""
+            template = "torch.device(_device($it))" if is_numbered else template
+            doubt = "" if self.values.is_device(node) else _OTHER_USES
+            yield RuleMatch("device", whole, doubt, template)
 
-    def _of_stop(self, node: ast.Assert | ast.If | ast.Raise) -> Iterator[str]:
-        guard = self.guards.of(node)
-        if isinstance(node, ast.Raise):
-            if guard.on == On.MPS and not self.guards.knows_mps and not guard.provides_for_mps:
-                yield "unknown-device"
-        elif isinstance(node, ast.Assert) or stops(node.body):
-            stopping = isinstance(node, ast.If)
-            stopped, passed = (self.guards.where(node.test, it) for it in (stopping, not stopping))
-            if stopped == ~On.CUDA or (passed and passed in On.CUDA):
-                yield "requires-cuda"
-            elif stopped == On.MPS and not stopping and not self.guards.knows_mps:
-                yield "unknown-device"
+    def _of_words(self, node: ast.Constant | ast.Dict | ast.alias) -> Iterator[RuleMatch]:
+        """Matches the entries of a dict, an import, or the name of a program."""
+        keys, parent = [], self._names.parent(node)
+        if isinstance(node, ast.Dict):
+            for label, value in zip(map(text_of, node.keys), node.values, strict=True):
+                for key in self.target.matching("argument", label):
+                    yield from self._of_option(key, value, node)
+                is_card = re.fullmatch(r"\d+|'cuda.*", self.values.spelling(value))
+                if is_card and getattr(parent, "arg", "") in ("device_map", "map_location"):
+                    yield RuleMatch("device", value, _NOT_PROVED)
+        elif isinstance(node, ast.alias) and node not in self._names.module_of(node).own_imports:
+            name = f"{getattr(parent, 'module', '')}.{node.name}".lstrip(".")
+            keys = self.target.matching("imports", name)
+        elif 0 < len(text_of(node)) < _LONGEST_TEXT and not isinstance(parent, ast.Compare):
+            keys = self.target.matching("texts", text_of(node))
+        if keys and ast.Try not in map(type, self._names.path(node)):
+            yield RuleMatch(keys[0], node)
 
-    def _is_harmful(self, key: str, node: ast.AST) -> bool:
-        """What a pattern alone cannot tell."""
-        needs = self.target.idioms[key].needs
-        if key in ("autocast", "grad-scaler") and isinstance(node, ast.Call):
-            return self._misuses_amp(node)
+    def _of_dead_end(self, node: ast.If | ast.Assert) -> Iterator[RuleMatch]:
+        """Matches a stop without CUDA, or a choice of devices that has no branch for MPS."""
+        parts, is_assert = compared(node.test), isinstance(node, ast.Assert)
+        for outcome in (True, False):
+            block = getattr(node, "body" if outcome else "orelse", [])
+            is_stop = stops(block) or (is_assert and not outcome)
+            if is_stop and self.guards.where(node.test, not outcome) == On.CUDA:
+                yield RuleMatch("requires-cuda", node)
+            elif parts and parts[0] in self.devices and On.MPS not in parts[1]:
+                is_mps = self.guards.of(node) & self.guards.where(node.test, outcome) == On.MPS
+                if is_mps and (is_stop or not (outcome or block)):
+                    yield RuleMatch("unknown-device", node)
+
+    def _shares_memory(self, call: ast.Call) -> bool:
+        """Whether a move that copies on CUDA would not on the CPU, and one side is written to."""
+        names, source = self._names, receiver(call) or argument(call, "0")
+        is_forced = method_name(call) not in ("to", "cpu") or self.hard_coded & {*call.args}
+        while isinstance(source, ast.Subscript) or self.values.called(source, "sharing"):
+            source = [*getattr(source, "args", []), receiver(source) or vars(source)["value"]][0]
+        targets = getattr(names.parent(call), "targets", [])
+        pair = {names.variables[it] for it in (source, *targets) if it in names.variables}
+        is_copy = is_forced or (method_name(call) == "cpu" and self.hard_coded)
+        is_shared = is_copy and len(pair) > 1 and On.CPU in self.guards.of(call)
+        return bool(is_shared) and any(map(self._is_written_to, pair))
+
+    def _writes_to(self, variable: Variable) -> bool:
+        """Whether the variable is the object of `x += 1`, `x[0] = 1` or `x.add_(1)`."""
+        uses = [*variable.reads, *map(self._names.parent, variable.reads)]
+        return any(is_store(it) or _IN_PLACE.fullmatch(getattr(it, "attr", "")) for it in uses)
+
+    def _fits(self, rule: PortRule, call: ast.Call) -> bool:
+        given, having = arguments(call), rule.having
+        found = (it for label, it in given.items() if having and having.name.fullmatch(label))
+        has_it = not having or any(having.value.fullmatch(self.values.spelling(it)) for it in found)
+        return has_it and not given.keys() & set(rule.unless)
+
+    def _is_harmful(self, key: str, call: ast.Call) -> bool:
+        """Decides what a pattern alone cannot."""
+        names, values, parent = self._names, self.values, self._names.parent(call)
+        if key in ("cuda-call", "pin-call", "compile-method"):
+            # A class of the program's own is ported where it defines the method.
+            is_own = values.flow.targets(call.func) or key == "compile-method"
+            return not (is_own and values.is_foreign(receiver(call)))
         if key == "seeding":
-            return not self._seeds_every_device
-        if key == "nvidia-tool":
-            return not self._is_in_try(node) and not self._is_only_named(node, in_list=False)
-        if key == "compile-method" and "compile" in self.syntax.functions:
+            seeds = names.members["manual_seed"] + names.members["seed_everything"]
+            return all(names.dotted(it).startswith("torch.cuda") for it in seeds)
+        if key == "card-count":
+            return isinstance(getattr(parent, "op", None), ast.Mult | ast.Div | ast.FloorDiv)
+        if key == "numpy-float64":
+            array = names.meaning(argument(call, "0", "data"))
+            code = ast.unparse(array) if isinstance(array, ast.expr) else ""
+            makers = map(names.callee, ast.walk(array)) if isinstance(array, ast.expr) else ()
+            is_array = any(it.startswith(("numpy.", "sklearn.", "scipy.")) for it in makers)
+            is_typed = re.search(r"(astype\(|dtype=)(?![\w.']*(float64|double|float\b))", code)
+            is_narrowed = identifier(parent) in _NARROWING and not argument(call, "device")
+            if not (is_array or identifier(call.func) == "from_numpy") or is_typed or is_narrowed:
+                return False
+        is_on_cpu = values.is_on_cpu(call) or values.is_on_cpu(argument(call, "0"))
+        is_about_data = key not in self.target.rules or self.target.rules[key].keeps_on_cpu
+        return not (is_on_cpu and is_about_data) and names.callee(parent) != "port._any_size"
+
+    def _is_harmful_value(self, key: str, value: ast.AST) -> bool:
+        rule = self.target.rules[key]
+        if rule.works:
+            return self._here in self.guards.where(value, True)
+        # The script, or an earlier run, has already asked the machine.
+        is_chosen = isinstance(value, ast.IfExp) and self.guards.where(value.test, True) != On.ANY
+        if is_chosen or self._names.callee(value).startswith("port."):
             return False
-        if key in ("compile", "compile-method"):
-            call = node if isinstance(node, ast.Call) else self.syntax.call_of(node)
-            disable = argument(call, "disable") if call else None
-            is_on = not disable or self.here in self.guards.where(disable, False)
-            return is_on and (key == "compile" or "torch" in self.syntax.defined)
-        if key == "load-anywhere":
-            return isinstance(node, ast.Constant)
-        if key == "quantised":
-            return self.here in self.guards.where(node, True)
-        if needs in ("float64", "bfloat16") or key == "missing-op":
-            call = node if isinstance(node, ast.Call) else self.syntax.call_taking(node)
-            return not (call and self._is_on_the_cpu(call))
-        return True
-
-    def _misuses_amp(self, call: ast.Call) -> bool:
-        is_tied, device, enabled = self.amp_arguments(call)
-        may_be_on = not enabled or On.MPS in self.guards.where(enabled, True)
-        if self.target.device == "mps" and self.target.has("mixed precision"):
-            # A float32 island, with enabled=False, has to follow the autocast around it.
-            return is_tied and (may_be_on or is_constant(enabled, False))
-        is_chosen = text_of(device) is None and self.target.device == "mps"
-        is_tried = bool(self.target.record) or not self.guards.knows_mps
-        return may_be_on and (is_tied or (is_chosen and is_tried))
-
-    def string_around(self, node: ast.AST) -> ast.AST | None:
-        """All of `f"cuda:{n}"`, `"cuda:%d" % n` and their like; None if `node` does not lead it."""
-        parent = self.syntax.parent(node)
-        if isinstance(parent, ast.Attribute):
-            return self.syntax.call_of(parent) if parent.attr == "format" else None
-        if not isinstance(parent, ast.JoinedStr | ast.BinOp):
-            return None if text_of(node) == "cuda:" else node
-        leads = self.syntax.children[parent][0] is node
-        return parent if leads and ":" in (text_of(node) or "") else None
-
-    def _chooses_a_device(self, node: ast.AST) -> bool:
-        whole = self.syntax.whole(node)
-        parent, label = self.syntax.parent(whole), self.syntax.label(whole)
-        if call := self.syntax.call_taking(whole):
-            is_amp = self.syntax.callee(call).endswith(("autocast", "GradScaler", "_fwd", "_bwd"))
-            return not is_amp and bool(_DEVICE_LABEL.fullmatch(label))
-        if isinstance(parent, ast.Dict):
-            in_map = self.syntax.label(parent) in ("map_location", "device_map")
-            return in_map or bool(label and _DEVICE_LABEL.fullmatch(label))
-        if isinstance(parent, ast.Tuple):  # device, steps = "cuda", 10
-            return isinstance(self.syntax.parent(parent), ast.Assign | ast.Return) and not (
-                self.syntax.label(parent)
-            )
-        return label.lower() not in ("cuda", "gpu") and not isinstance(parent, ast.List | ast.Set)
-
-    def _is_only_named(self, node: ast.AST, in_list: bool = True) -> bool:
-        """Compared, printed or offered among others, rather than used."""
-        syntax = self.syntax
-        whole = syntax.whole(node)
-        parent, label = syntax.parent(whole), syntax.label(whole)
-        if isinstance(parent, ast.Expr | ast.MatchValue | ast.Compare | ast.FormattedValue):
-            return True
-        if isinstance(parent, ast.JoinedStr) or label in ("help", "dest", "metavar", "name"):
-            return True
-        if isinstance(parent, ast.Subscript):
-            return parent.slice is whole
-        if isinstance(parent, ast.Dict):
-            # A key, or an entry in a table between types and their names.
-            is_reverse = not label and text_of(node) in ("bf16", "bfloat16")
-            return (
-                is_reverse or not syntax.is_value(whole) or _plain(label) in ("bf16", *_names(node))
-            )
-        if isinstance(parent, ast.List | ast.Tuple | ast.Set):
-            is_compared = isinstance(syntax.parent(parent), ast.Compare)
-            return is_compared or (in_list and bool(text_of(node) and syntax.label(parent)))
-        call = syntax.call_taking(whole)
-        if not call or not label.isdigit() or syntax.dotted(node):
-            return False
-        name = identifier(call.func)
-        if name == "getattr":
-            return label == "1" and text_of(node) != "bfloat16"
-        return bool(
-            _ONLY_READS.fullmatch(name) or (label == "0" and _TAKES_A_KEY_FIRST.fullmatch(name))
-        )
-
-    def _turns_on_a_flag(self, node: ast.AST) -> bool:
-        is_assigned = is_constant(node, True) and isinstance(self.syntax.parent(node), ast.Assign)
-        return is_assigned and bool(CUDA_WORD.search(self.syntax.label(node)))
-
-    def _scales_by_cards(self, node: ast.AST) -> bool:
-        operator = getattr(self.syntax.parent(node), "op", None)
-        is_factor = isinstance(operator, ast.Mult | ast.Div | ast.FloorDiv | ast.Mod)
-        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        return is_factor and is_read and self.guards.counts_cards(node)
-
-    def _holds_a_constructor(self, value: ast.AST) -> bool:
-        options = [value.body, value.orelse] if isinstance(value, ast.IfExp) else [value]
-        wrapper = self.helpers.names["constructor_of"]
-        return any(self.syntax.callee(option) == wrapper for option in options)
-
-    def _is_on_the_cpu(self, call: ast.Call) -> bool:
-        """`x.cpu().double()`, `x.to("cpu", torch.float64)` or `zeros(..., device="cpu")`."""
-        if call not in self._on_the_cpu:
-            values, name = list(arguments(call).values()), identifier(call.func)
-            source = call.args[0] if self.syntax.dotted(call.func) and call.args else receiver(call)
-            converts = len(values) == 1 and self.syntax.dotted(values[0]).startswith("torch.")
-            may_move = name == "cuda" or (name == "to" and not converts) or argument(call, "device")
-            self._on_the_cpu[call] = (
-                name in ("cpu", "numpy")
-                or any(text_of(value) == "cpu" for value in values)
-                or (not may_move and isinstance(source, ast.Call) and self._is_on_the_cpu(source))
-            )
-        return self._on_the_cpu[call]
-
-    def _is_in_try(self, node: ast.AST) -> bool:
-        return isinstance(self.syntax.parent(self.syntax.statement_of(node)), ast.Try)
-
-    @cached_property
-    def _seeds_every_device(self) -> bool:
-        seeds = [
-            *self.syntax.reads.get("manual_seed", []),
-            *self.syntax.reads.get("seed_everything", []),
-        ]
-        return any(
-            self.syntax.dotted(node).endswith(("torch.manual_seed", "seed_everything"))
-            for node in seeds
-        )
-
-
-def _names(node: ast.AST) -> list[str]:
-    name = _plain(identifier(node))
-    return [name, name.replace("float", "fp")] if name else []
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "")
+        if key == "autocast-device":
+            return value in self.devices and not isinstance(value, ast.Constant)
+        return bool(rule.argument and rule.argument.value.fullmatch(self.values.spelling(value)))

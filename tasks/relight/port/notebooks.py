@@ -1,19 +1,25 @@
-"""Jupyter notebooks: their code as Python, and their JSON changed only where the code is."""
+"""Reads a Jupyter notebook's code as Python, and changes its JSON only where the code changes."""
 
 from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate
 
-from relight.port.editing import STRING, split_lines
+from relight.port.editing import split_lines
 
+_STRING = r"""
+    \"\"\"(?:[^"\\]|\\.|"(?!""))*\"\"\" | '''(?:[^'\\]|\\.|'(?!''))*'''
+    | "(?:[^"\\\r\n]|\\\r\n|\\.)*" | '(?:[^'\\\r\n]|\\\r\n|\\.)*'
+"""
 _SPACE = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 _REST = r"(?:[^\r\n\\]|\\\r\n|\\.)*"
 _TOKEN = re.compile(
-    rf"""{STRING} | \#[^\r\n]* | \\\r?\n | [(\[{{)\]}}] | \r\n|[\r\n] | ["'][^\r\n]*""",
+    rf"""{_STRING} | \#[^\r\n]* | \\\r?\n | [(\[{{)\]}}] | \r\n|[\r\n] | ["'][^\r\n]*""",
     re.VERBOSE | re.DOTALL,
 )
 _TIMED = re.compile(
@@ -35,16 +41,20 @@ _OF_THE_SHELL = ("bash", "sh", "shell", "system", "script")
 @dataclass(frozen=True)
 class Cell:
     number: int
-    source: str
-    start: int
-    end: int
-    """Of its source in the notebook's text."""
+    source: str = field(compare=False)
+    start: int = 0
+    end: int = 0
+    """Where its source lies in the notebook's text."""
+
+    @property
+    def missing_end(self) -> str:
+        return "" if self.source.endswith(("\r", "\n")) else "\n"
 
     @property
     def language(self) -> str:
         """`python`, `file` for a Python file that it writes, `shell`, or `other`."""
         magic = _CELL_MAGIC.match(self.source)
-        if not magic or magic[1] in _OF_PYTHON:
+        if not self.number or not magic or magic[1] in _OF_PYTHON:
             return "python"
         if magic[1] in ("writefile", "file") and magic[2].strip(" \"'").endswith(".py"):
             return "file"
@@ -61,6 +71,7 @@ def code_cells(text: str) -> Iterator[Cell]:
 
 
 def with_sources(text: str, sources: dict[Cell, str]) -> str:
+    """The notebook's text with these cells' sources replaced."""
     pieces, done = [], 0
     for cell in sorted(sources, key=lambda cell: cell.start):
         if sources[cell] != cell.source:
@@ -72,8 +83,15 @@ def with_sources(text: str, sources: dict[Cell, str]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def as_python(source: str) -> tuple[str, list[tuple[int, str]]]:
-    """IPython's own syntax masked by as many characters, and each shell command with its offset."""
+def as_python(cell: Cell, source: str) -> tuple[str, list[tuple[int, str]]]:
+    """Blanks out IPython's own syntax, keeping every offset, and gives each shell command with
+    the index of its line."""
+    if not cell.number:
+        return source, []
+    lines, language = split_lines(source), cell.language
+    if language in ("shell", "other"):
+        return re.sub(r"[^\r\n]", " ", source), list(enumerate(lines)) * (language == "shell")
+    starts = list(accumulate(map(len, lines)))
     pieces, commands = [], []
     at = done = depth = 0
     starts_statement = True
@@ -85,7 +103,7 @@ def as_python(source: str) -> tuple[str, list[tuple[int, str]]]:
             pieces += [source[done:at], mask]
             at = done = timed.end()
         elif starts_statement and (line := _MAGIC.match(source, at)):
-            commands.append((at, line["command"] or line["bare"] or ""))
+            commands.append((bisect_right(starts, at), line["command"] or line["bare"] or ""))
             pieces += [
                 source[done:at],
                 line[1],
@@ -116,7 +134,7 @@ def _members(text: str, opening: int) -> dict[str, tuple[int, int]]:
 
 
 def _encoded(source: str, old: str) -> str:
-    """In the layout of the JSON that it replaces, and with unchanged lines escaped as they were."""
+    """Encodes a cell in the layout of the JSON it replaces. Unchanged lines keep their escapes."""
     if old.startswith('"'):
         return json.dumps(source, ensure_ascii=old.isascii())
     spans, is_ascii = list(_items(old, 0)), old.isascii()

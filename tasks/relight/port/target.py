@@ -1,15 +1,17 @@
-"""What the machine to port to lacks, by its variant, its card and verify.json."""
+"""The machine to port to, as its variant, its card and verify.json describe it."""
 
 from __future__ import annotations
 
+import ast
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from relight.hardware.cards import Card, find_card
+from relight.hardware.cards import GraphicsCard, find_card
 from relight.pipeline.session import Session
-from relight.port.idioms import Idiom, rules
+from relight.port.rules import PortRule, rules
+from relight.port.syntax import identifier
 from relight.system import versions
 from relight.system.errors import UsageError
 from relight.variant.conditions import satisfies
@@ -22,10 +24,10 @@ _DEVICE_OF = {"nvidia": "cuda", "amd": "mps", "apple": "mps", "intel": "cpu"}
 
 
 @dataclass(frozen=True)
-class Target:
+class PortTarget:
     device: str = "mps"
     variant: Variant | None = None
-    card: Card | None = None
+    card: GraphicsCard | None = None
     record: Record | None = None
     verify_json: Path | None = None
     _matches: dict[object, list[str]] = field(default_factory=dict, init=False, repr=False)
@@ -37,14 +39,14 @@ class Target:
         return verified or built or rules().assumed_torch
 
     @cached_property
-    def idioms(self) -> dict[str, Idiom]:
-        """Those that do harm here."""
+    def rules(self) -> dict[str, PortRule]:
+        """The rules that concern this machine."""
         return {
-            key: idiom
-            for key, idiom in rules().idioms.items()
-            if not (idiom.needs and self.has(idiom.needs))
-            and (not idiom.given or self.has(idiom.given))
-            and (not idiom.torch or satisfies(self.torch, idiom.torch))
+            key: rule
+            for key, rule in rules().rules.items()
+            if not (rule.needs and self.has(rule.needs))
+            and (not rule.given or self.has(rule.given))
+            and (not rule.torch or satisfies(self.torch, rule.torch))
         }
 
     @cached_property
@@ -55,25 +57,37 @@ class Target:
                 ops.setdefault(outcome.op, []).append(outcome)
         return ops
 
-    def matching(self, kind: str, *subject: str) -> list[str]:
-        """The idioms whose pattern of that kind matches."""
+    def rule_for_op(self, op: str, call: ast.AST) -> PortRule:
+        """Describes an op that failed `verify`. A layer's line has no call to replace."""
+        first, *others = self.faulty_ops[op]
+        ways = [it for it in first.workarounds if all(it in each.workarounds for each in others)]
+        passed = [f" This passed too: {it.advice}" for it in ways if it.status == "passed"]
+        is_layer = identifier(getattr(call, "func", None))[:1].isupper()
+        return PortRule(
+            works_on_cpu=True,
+            harm="wrong" if first.status == "wrong" else "crashes",
+            problem=f"verify found {op} {first.status} on {self.device}, as in `{first.name}`.",
+            advice="Run `doit mend`, which reroutes the op with no change to this code."
+            + "".join([] if is_layer else passed[:1]),
+        )
+
+    def matching(self, kind: str, subject: str) -> list[str]:
+        """The rules whose pattern of that kind matches."""
         if (kind, subject) not in self._matches:
-            self._matches[kind, subject] = [
-                key
-                for key, idiom in self.idioms.items()
-                if getattr(idiom, kind) and idiom.matches(kind, *subject)
-            ]
+            keys = [key for key, rule in self.rules.items() if rule.matches(kind, subject)]
+            self._matches[kind, subject] = keys
         return self._matches[kind, subject]
 
     def has(self, name: str) -> bool:
-        """In doubt, no: a rewrite asks the machine when it runs, so a needless one is harmless."""
+        """Whether the machine has a feature. When in doubt it has not, because a rewrite asks
+        the machine again when it runs."""
         feature = rules().features[name]
         training = self.record.training if self.record else {}
         tried = [training[row].usable for row in feature.rows if row in training]
         if not all(tried):
             return False
         if self.device == "cuda" and feature.compute:
-            # torch emulates bfloat16 well enough to pass a trial, so the card has the last word.
+            # torch emulates bfloat16 well enough to pass a trial, so the card decides.
             compute = self._compute()
             is_enough = compute >= feature.compute if compute else bool(tried)
             return is_enough and (name != "Triton" or self._brings_triton())
@@ -88,7 +102,7 @@ class Target:
         return self.device in feature.devices or self._vendor() in feature.vendors
 
     def _compute(self) -> float:
-        """Of the card, or else of the oldest that the variant is built for; 0 when unknown."""
+        """The compute capability of the card, or of the variant's oldest; 0 when unknown."""
         if self.card and self.card.capability:
             return float(self.card.capability)
         cuda = self.variant.cuda if self.variant else None
@@ -96,7 +110,7 @@ class Target:
         return min((versions.numbers(each)[0] for each in built_for), default=0)
 
     def _brings_triton(self) -> bool:
-        """Official wheels depend on it; a variant's only if it says so."""
+        """Official wheels depend on Triton. A variant's wheel does only if the variant says so."""
         return not self.variant or any("triton" in each for each in self.variant.runtime_requires)
 
     def _vendor(self) -> str:
@@ -107,8 +121,8 @@ class Target:
         return "apple" if self.variant and self.variant.host.arch == "arm64" else ""
 
 
-def choose_target(session: Session) -> Target:
-    """With the verify.json that `using=` or `variant=` names, or else the newest from a GPU."""
+def choose_target(session: Session) -> PortTarget:
+    """Reads the settings, and the verify.json that they name or else the newest from a GPU."""
     settings = session.settings
     variant = session.build.variant if settings.variant else None
     card = find_card(settings.gpu) if settings.gpu else None
@@ -127,8 +141,9 @@ def choose_target(session: Session) -> Target:
         if card and card != verified_on:
             continue
         if record.device == device or (device is None and (settings.using or record.on_gpu)):
-            return Target(record.device, variant, verified_on, record, Layout(folder).verify_json)
-    return Target(device or Target.device, variant, card)
+            verify_json = Layout(folder).verify_json
+            return PortTarget(record.device, variant, verified_on, record, verify_json)
+    return PortTarget(device or PortTarget.device, variant, card)
 
 
 def _result_folders(session: Session) -> list[Path]:
@@ -142,7 +157,7 @@ def _result_folders(session: Session) -> list[Path]:
     return [path.parent for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
 
 
-def _card_of(record: Record) -> Card | None:
+def _card_of(record: Record) -> GraphicsCard | None:
     with suppress(UsageError):
         return find_card(record.gpu) if record.on_gpu and record.gpu else None
     return None

@@ -2,25 +2,14 @@ import json
 
 import pytest
 
-from port_support import MPS, notebook, sources_of
+from port_support import MPS, notebook, port_text, sources_of
 from relight.port.porter import port
-from relight.port.scripts import read_script
 
-DEVICE = (
-    'DEVICE = "cuda" if torch.cuda.device_count() else "mps" '
-    'if torch.backends.mps.is_available() else "cpu"'
-)
+HELPERS = port_text("x.cuda()")[0].removesuffix("_to_device(x)").strip()
 
 
-@pytest.fixture
-def ported(tmp_path):
-    def run(text):
-        (tmp_path / "a.ipynb").write_bytes(text.encode())
-        script = read_script(tmp_path / "a.ipynb")
-        result = port(script, MPS)
-        return script.with_sources(result.sources).decode(), result
-
-    return run
+def ported(text):
+    return port_text(text, name="a.ipynb")
 
 
 @pytest.mark.parametrize(
@@ -37,19 +26,19 @@ def ported(tmp_path):
         "%cd ..\ny = (a\n%b, '''\n!pip install apex\n''', x.cuda())",
     ],
 )
-def test_code_among_ipythons_own_syntax_is_rewritten(ported, cell):
-    text, result = ported(notebook("import torch\n", cell))
+def test_code_among_ipythons_own_syntax_is_rewritten(cell):
+    text, _, left = ported(notebook("import torch\n", cell))
     first, second = sources_of(text)
-    assert first.strip() == f"import torch\n\n{DEVICE}"
-    assert second == cell.replace(".cuda()", ".to(DEVICE)")
-    assert not result.left + result.unread
-    assert not ported(text)[1].rewritten
+    assert first.strip() == f"import torch\n\n\n{HELPERS}"
+    assert second == cell.replace("x.cuda()", "_to_device(x)")
+    assert not left
+    assert not ported(text)[1]
 
 
 @pytest.mark.parametrize(
     ("cell", "keys"),
     [
-        ("!pip install -q bitsandbytes flash-attn", ["flash-library", "quantising-library"]),
+        ("!pip install -q bitsandbytes flash-attn", ["flash-library", "bitsandbytes"]),
         ("%pip install triton cupy-cuda12x", ["library", "triton-library"]),
         ("!pip install torch --index-url https://example.invalid/whl/cu118", ["another-torch"]),
         ("pip install torch==2.1.0", ["another-torch"]),
@@ -58,20 +47,27 @@ def test_code_among_ipythons_own_syntax_is_rewritten(ported, cell):
         ("%%html\nx.cuda()", []),
     ],
 )
-def test_shell_lines_are_listed(ported, cell, keys):
-    text, result = ported(notebook(cell))
-    assert ([note.key for note in result.left], text) == (keys, notebook(cell))
+def test_shell_lines_are_listed(cell, keys):
+    text, _, left = ported(notebook(cell))
+    assert (left, text) == (keys, notebook(cell))
 
 
-def test_a_broken_cell_spoils_no_other(ported):
-    text, result = ported(notebook("import torch", "x = (", "", "x.cuda()"))
-    assert sources_of(text)[1:] == ["x = (", "", "x.to(DEVICE)"]
-    assert result.unread[0].startswith("cell 2, line 1")
+def test_a_broken_cell_spoils_no_other(tmp_path):
+    (tmp_path / "a.ipynb").write_text(notebook("import torch", "x = (", "", "x.cuda()"))
+    (result,), ((_, problem),) = port([tmp_path / "a.ipynb"], MPS)
+    assert sources_of(result.script.with_sources(result.rows))[1:] == ["x = (", "", "_to_device(x)"]
+    assert problem.startswith("cell 2, line 1")
 
 
-def test_a_cell_that_writes_a_script_gets_its_own_definitions(ported):
-    text, _ = ported(notebook("import torch", "%%writefile train.py\nx.cuda()\n"))
-    script = f"%%writefile train.py\nimport torch\n\n{DEVICE}\n\nx.to(DEVICE)\n"
+@pytest.mark.parametrize("command", ["!rm -r {device}", "%%bash -s $device\nrm -r $1"])
+def test_a_device_that_a_shell_line_uses_is_left(command):
+    text = notebook("import torch\ndevice = 'cuda'\nx.to(device)", command)
+    assert ported(text) == (text, [], ["device"])
+
+
+def test_a_cell_that_writes_a_script_gets_its_own_definitions():
+    text, *_ = ported(notebook("import torch", "%%writefile train.py\nx.cuda()\n"))
+    script = f"%%writefile train.py\n{HELPERS}\n\n\n_to_device(x)\n"
     assert sources_of(text) == ["import torch", script]
 
 
@@ -79,17 +75,17 @@ def test_a_cell_that_writes_a_script_gets_its_own_definitions(ported):
 @pytest.mark.parametrize(
     "layout", [{"indent": 1, "ensure_ascii": False}, {"indent": 2}, {"separators": (",", ":")}]
 )
-def test_only_the_changed_lines_of_the_json_change(ported, layout, newline):
+def test_only_the_changed_lines_of_the_json_change(layout, newline):
     def saved(*sources):
         text = notebook(*sources, **layout).replace("<", "\\u003c").replace("\n", newline)
         return text.replace("[]", '[{"source": [1.50]}]')
 
-    text, _ = ported(saved("import torch\n\n1 < 2", 'x.cuda()  # é\ny = \'a\' < "b" + ""'))
-    after = (f"import torch\n\n{DEVICE}\n\n1 < 2", 'x.to(DEVICE)  # é\ny = \'a\' < "b" + ""')
+    text, *_ = ported(saved("import torch\n\n1 < 2", 'x.cuda()  # é\ny = \'a\' < "b" + ""'))
+    after = (f"import torch\n\n\n{HELPERS}\n\n\n1 < 2", '_to_device(x)  # é\ny = \'a\' < "b" + ""')
     assert text == saved(*after)
 
 
-def test_a_source_that_is_one_string_stays_one(ported):
+def test_a_source_that_is_one_string_stays_one():
     cell = {"cell_type": "code", "source": "import torch\nx.cuda()"}
-    text, _ = ported(json.dumps({"cells": [cell]}))
-    assert json.loads(text)["cells"][0]["source"].endswith("\nx.to(DEVICE)")
+    text, *_ = ported(json.dumps({"cells": [cell]}))
+    assert json.loads(text)["cells"][0]["source"].endswith("\n_to_device(x)")
