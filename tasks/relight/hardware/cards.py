@@ -60,9 +60,6 @@ class GraphicsCard:
         )
 
 
-Card = GraphicsCard
-
-
 class _Family(Model):
     vendor: Vendor
     generation: str
