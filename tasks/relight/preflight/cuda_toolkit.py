@@ -162,6 +162,8 @@ def _adopt(context: Context, toolkit: Toolkit) -> Iterator[Finding]:
         home, nvcc = f"{FETCHED}/cuda", f"{FETCHED}/cuda/bin/nvcc"
         is_pytorch = satisfies(context.versions.get("torch"), ">=1")
         context.fetch(f"cuda-{toolkit.version}{'-libraries' * is_pytorch}")
+        if context.is_manylinux:
+            context.fetch("cuda-repeatable")
         if context.awaits_toolchain and not toolkit.home.exists():
             yield Note(f"CUDA {toolkit.version} is fetched for this build.")
     else:

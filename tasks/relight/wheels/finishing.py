@@ -14,6 +14,7 @@ from relight.inputs.nvidia_wheels import NvidiaWheels, add_to_wheelhouse
 from relight.system import files
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
+from relight.wheels.audit.host_files import check_host_files
 from relight.wheels.audit.inspection import inspect, missing_features, refuse_unknown_features
 from relight.wheels.audit.leaks import hide_leaks
 from relight.wheels.audit.load_check import check_loading
@@ -71,6 +72,7 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> tuple
         *inspect(tree, from_torch, layout.root),
         *missing_features(build.variant.projects[project].expect, list(own.values())),
         *_inspect_kernels(build, job, project, own),
+        *(check_host_files(build, project, bundled.values()) if manylinux else ()),
     ]
     refuse(problems, f"spoil {raw_wheel.name}")
     _hide_leaks(build, job, project, tree, search)

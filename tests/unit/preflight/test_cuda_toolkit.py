@@ -54,7 +54,7 @@ def test_manylinux_fetches_everything_although_a_toolkit_suits(host, preflight):
     host.toolkit("usr/local/cuda-12.4", "12.4")
     host.remove("cc", "c++", "gcc", "g++", "clang", "clang++", "ccache", "python3.10")
     outcome = preflight("linux-cuda", gpu="GTX 1080")
-    assert sorted(outcome.facts.recipes) == [*FOR_PASCAL, "manylinux-gcc"]
+    assert set(outcome.facts.recipes) == {*FOR_PASCAL, "cuda-repeatable", "manylinux-gcc"}
     assert outcome.flags["CUDAHOSTCXX"] == "{toolchain}/gcc/bin/g++"
     assert "ccache" not in outcome.notes
 

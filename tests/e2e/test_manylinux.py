@@ -1,0 +1,107 @@
+"""demo-cuda with the manylinux toolchain, on a machine whose own compilers do not work."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from rehearsal import Demo
+from relight.system import files, machine
+from support import write_tree
+
+pytestmark = pytest.mark.skipif(
+    (machine.system(), machine.architecture()) != ("linux", "x86_64"),
+    reason="needs Linux on x86_64",
+)
+TAG = "manylinux_2_28_x86_64"
+VARIANT = "extends: demo-cuda\ntoolchain+: [manylinux]\ncuda: {architectures: [6.1]}\n"
+HOST_TOOLS = ("cc", "c++", "gcc", "g++", "clang", "clang++", "ld", "as", "ar", "ccache")
+NEWER_THAN_GCC_7 = """
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+int main() {
+  std::stringstream text;
+  char number[9] = {};
+  std::to_chars(number, number + 8, 1.5);
+  text << std::filesystem::path("a/b").parent_path().string() << number;
+  std::printf("%s ", text.str().c_str());
+  std::set_terminate([] { std::puts("terminated"); std::exit(0); });
+  std::exception_ptr error = std::make_exception_ptr(std::runtime_error("no"));
+  std::rethrow_exception(error);
+}
+"""
+# With no external definition, nvcc would name this namespace after the time and its process ID.
+KERNEL = "namespace { __global__ void k() {} struct Run { Run() { k<<<1, 1>>>(); } } run; }\n"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    home = tmp_path_factory.mktemp("manylinux").resolve()
+    for name in HOST_TOOLS:
+        files.write(home / "bin" / name, "#!/bin/sh\nexit 1\n", executable=True)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("CC", "CXX", "CUDA_HOME", "CUDAHOSTCXX"):
+            patch.delenv(name, raising=False)
+        patch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+        demo = Demo(home).restore()
+        (demo.project / "demo.yaml").write_text(VARIANT)
+        demo.run("build-torchvision", "smoke=off")
+        yield demo
+
+
+def test_the_wheels_are_manylinux_and_name_no_folder(demo):
+    wheels = sorted(demo.root.glob("wheels/*.whl"))
+    assert [wheel.stem.rpartition("-")[2] for wheel in wheels] == [TAG, TAG]
+    with zipfile.ZipFile(wheels[0]) as archive:
+        (listing,) = (name for name in archive.namelist() if name.endswith("/WHEEL"))
+        assert f"-{TAG}\n" in archive.read(listing).decode()
+    assert not demo.holds(str(demo.home))
+    assert not demo.holds("xxxx/toolchain")
+
+
+def test_auditwheel_agrees(demo, tmp_path):
+    """It refuses a tag whose symbol versions a wheel exceeds, and copies in what is missing."""
+    for wheel in demo.root.glob("wheels/*.whl"):
+        others = ["--exclude=libcudart.so.12", "--exclude=libminitorch.so"]
+        command = ["auditwheel", "repair", "--only-plat", f"--plat={TAG}", "-w", tmp_path, *others]
+        path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+        subprocess.run([sys.executable, "-m", *command, wheel], env={"PATH": path}, check=True)
+        with zipfile.ZipFile(tmp_path / wheel.name) as repaired:
+            assert [name for name in repaired.namelist() if ".libs/" in name] == []
+
+
+def test_new_library_features_run_on_the_oldest_runtime(demo, tmp_path):
+    toolchain = demo.root / "toolchain"
+    write_tree(tmp_path, {"new.cpp": NEWER_THAN_GCC_7})
+    subprocess.run([toolchain / "bin/clang++", "new.cpp"], cwd=tmp_path, check=True)
+    old = toolchain / "sysroot"
+    loader = [old / "lib64/ld-linux-x86-64.so.2", "--library-path", f"{old}/lib64:{old}/usr/lib64"]
+    for prefix in (loader, []):
+        assert subprocess.check_output([*prefix, tmp_path / "a.out"]) == b"a1.5 terminated\n"
+
+
+def test_nvcc_gives_the_same_bytes_in_another_folder(demo, tmp_path):
+    toolchain, digests = demo.root / "toolchain", set()
+    command = [toolchain / "cuda/bin/nvcc", "-ccbin", toolchain / "gcc/bin/g++", "-c", "k.cu"]
+    for name in ("one", "another"):
+        folder = write_tree(tmp_path / name, {"k.cu": KERNEL})
+        subprocess.run([*command, "--objdir-as-tempdir", "-o", "k.o"], cwd=folder, check=True)
+        digests.add(files.sha256(folder / "k.o"))
+    assert len(digests) == 1
+    assert not demo.holds("tmpxft")
+
+
+def test_a_header_of_the_machine_is_refused_until_the_variant_names_it(demo, tmp_path):
+    write_tree(tmp_path, {"local.h": "#define LOCAL 1\n"})
+    with (demo.root / "src/torchvision/csrc/flip.cpp").open("a") as source:
+        source.write(f'#include "{tmp_path}/local.h"\n')
+    output = demo.run("build-torchvision", "smoke=off", code=1)
+    assert f"files of this machine: {tmp_path}/local.h." in output
+    flags = f"torchvision: {{flags: {{CPATH: {tmp_path}}}}}\n"
+    (demo.project / "demo.yaml").write_text(VARIANT + flags)
+    demo.run("build-torchvision", "smoke=off")
