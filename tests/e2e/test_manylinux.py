@@ -67,7 +67,7 @@ def test_the_wheels_are_manylinux_and_name_no_folder(demo):
 def test_auditwheel_agrees(demo, tmp_path):
     """It refuses a tag whose symbol versions a wheel exceeds, and copies in what is missing."""
     for wheel in demo.root.glob("wheels/*.whl"):
-        others = ["--exclude=libcudart.so.12", "--exclude=libminitorch.so"]
+        others = ["--exclude=libcudart.so.12", "--exclude=libmini*"]
         command = ["auditwheel", "repair", "--only-plat", f"--plat={TAG}", "-w", tmp_path, *others]
         path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
         subprocess.run([sys.executable, "-m", *command, wheel], env={"PATH": path}, check=True)

@@ -32,7 +32,7 @@ _ALWAYS = {
 }
 
 
-class Part(Model):
+class LibraryArchive(Model):
     url: Url
     sha256: Checksum
     folder: Name = "source"
@@ -41,10 +41,12 @@ class Part(Model):
 
 
 class Library(Model):
+    """A library recipe, as in config/libraries/."""
+
     format: Literal["1"]
     version: str
     license: str = ""
-    archives: tuple[Part, ...]
+    archives: tuple[LibraryArchive, ...]
     cmake: dict[str, str] | None = None
     """Without it, the archives are Debian or conda packages that only need unpacking."""
     source_dir: str = ""
@@ -62,6 +64,7 @@ class Library(Model):
 
 
 def library_inputs(build: Build) -> Inputs:
+    """Return what the built libraries depend on, for prepare-env's stamp."""
     recipes = dict(recipes_of(build))
     inputs = {f"library {name}": recipe.digest for name, recipe in recipes.items()}
     if any(recipe.cmake is not None for recipe in recipes.values()):
@@ -72,7 +75,7 @@ def library_inputs(build: Build) -> Inputs:
 
 
 def build_libraries(build: Build, job: Job) -> dict[str, str]:
-    """Return each one's version. Those that an interrupted run finished are kept."""
+    """Build the libraries and return their versions. An interrupted run's are kept."""
     layout, recipes = build.layout, dict(recipes_of(build))
     record = layout.state.libraries
     key = files.digest([layout.root, list(recipes), library_inputs(build)])

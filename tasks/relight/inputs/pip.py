@@ -32,6 +32,7 @@ class Pip:
     def run(
         self, job: Job, *words: str | Path, failure: str, fix: str, cwd: Path | None = None
     ) -> None:
+        """Run pip in the job's log, and raise `failure` with pip's reason if it fails."""
         said: list[str] = []
         command = self._command(*words, "--progress-bar=off")
         if job.run(command, cwd=cwd, env=self._env, on_line=said.append, check=False):
@@ -41,13 +42,14 @@ class Pip:
             raise RelightError(failure, cause=cause, fix=fix, log=job.log_path)
 
     def succeeds(self, job: Job, *words: str | Path) -> bool:
-        """Not logged: there, an expected error would pass for the cause of a later one."""
+        """Try a pip command without logging it, so its error is not blamed for a later one."""
         command = self._command(*words)
         return not process.stream(
             command, on_line=lambda _: None, on_tick=job.stop_if_due, env=self._env
         )
 
     def ask(self, *words: str) -> process.Captured:
+        """Run pip and return its output."""
         return process.capture(self._command(*words), env=self._env, cwd=self.python.parent)
 
     def _command(self, *words: str | Path) -> list[str | Path]:
@@ -66,4 +68,5 @@ class Pip:
 
 
 def only_from(folder: Path) -> list[str]:
+    """Return the options that confine pip to one folder of wheels."""
     return ["--no-index", "--no-cache-dir", "--find-links", folder.as_uri()]

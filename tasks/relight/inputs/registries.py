@@ -1,4 +1,4 @@
-"""Packages that are named by registry. The user's own apt, conda and pip say where those are."""
+"""Resolves debian:, conda-forge: and pypi: URLs through the user's own registry settings."""
 
 from __future__ import annotations
 
@@ -6,10 +6,16 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from relight.system import process
 from relight.system.errors import RelightError, UsageError
+
+if TYPE_CHECKING:
+    from packaging.tags import Tag
+    from packaging.utils import BuildTag
+    from packaging.version import Version
 
 DEBIAN, CONDA_FORGE, PYPI = "debian:", "conda-forge:", "pypi:"
 _CONDA_SETTINGS = ("~/.config/conda/.condarc", "~/.conda/.condarc", "~/.condarc", "~/.mambarc")
@@ -24,15 +30,15 @@ class Identity:
 
 
 def identify(url: str) -> Identity:
-    """What a package is, as far as its file's name tells."""
+    """Read a package's name, version and package URL from its file name."""
     folder, _, file = url.partition(":")[2].rpartition("/")
     stem = _SUFFIX.sub("", file or url.rpartition("/")[2])
     if url.startswith(CONDA_FORGE) and stem.count("-") >= 2:
         name, version, build = stem.rsplit("-", 2)
         which = f"build={build}&channel=conda-forge&subdir={folder}"
         return Identity(name, version, f"pkg:conda/{name}@{quote(version)}?{which}")
-    if url.startswith(PYPI) and "-" in stem:
-        version = stem.split("-")[1]
+    if url.startswith(PYPI):
+        version = str(_parse_wheel_name(url)[1])
         return Identity(folder, version, f"pkg:pypi/{folder}@{quote(version)}")
     if url.startswith(DEBIAN) and "_" in stem:
         name, version, arch = [*stem.split("_"), "source"][:3]
@@ -45,7 +51,7 @@ def is_conda_package(url: str) -> bool:
 
 
 def address_of(url: str) -> str:
-    """Only pip knows that of a `pypi:` package, which therefore stays as it is."""
+    """Return the address to download from. A `pypi:` URL is left for pip to resolve."""
     if url.startswith(DEBIAN):
         return _on_debian_mirror(*url.removeprefix(DEBIAN).split("/", 1))
     if url.startswith(CONDA_FORGE):
@@ -54,12 +60,23 @@ def address_of(url: str) -> str:
 
 
 def pip_request(url: str) -> list[str]:
-    """What makes `pip download` take this one wheel, whichever machine it is for."""
-    name, version, *_, python, abi, platforms = url.rpartition("/")[2][: -len(".whl")].split("-")
-    words = [f"--platform={platform}" for platform in platforms.split(".")]
-    if python.startswith("cp"):
-        words += [f"--python-version={python[2:].partition('.')[0]}", f"--abi={abi}"]
-    return [*words, "--no-deps", "--only-binary=:all:", f"{name}=={version}"]
+    """Return the arguments that make `pip download` take this wheel, for any platform."""
+    name, version, _, tags = _parse_wheel_name(url)
+    words = {f"--platform={tag.platform}" for tag in tags}
+    for tag in (tag for tag in tags if tag.interpreter.startswith("cp")):
+        words |= {f"--python-version={tag.interpreter.removeprefix('cp')}", f"--abi={tag.abi}"}
+    return [*sorted(words), "--no-deps", "--only-binary=:all:", f"{name}=={version}"]
+
+
+def _parse_wheel_name(url: str) -> tuple[str, Version, BuildTag, frozenset[Tag]]:
+    from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
+    try:
+        return parse_wheel_filename(url.rpartition("/")[2])
+    except InvalidWheelFilename as error:
+        raise UsageError(
+            f"{url} does not name a wheel.", cause=str(error), fix="Write it as pypi:PROJECT/WHEEL."
+        ) from None
 
 
 def _on_debian_mirror(package: str, name: str) -> str:
@@ -92,7 +109,7 @@ def _conda_forge() -> str:
                 raise UsageError(
                     f"conda's settings in {path} cannot be read.",
                     cause=str(error),
-                    fix="Mend them.",
+                    fix="Fix the YAML syntax.",
                 ) from None
             alias = custom or settings.get("channel_alias") or alias
     alias = os.environ.get("CONDA_CHANNEL_ALIAS") or alias

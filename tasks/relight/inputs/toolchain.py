@@ -15,7 +15,7 @@ from relight.system.errors import UsageError
 from relight.system.job import Job, Progress
 from relight.system.text import some_of
 from relight.variant.policy import matches
-from relight.variant.toolchain import PYTHON_FOLDER, Package, Part
+from relight.variant.toolchain import PYTHON_FOLDER, RecipePart, ToolchainPackage
 from relight.workspace.build import Build
 from relight.workspace.state import InstalledToolchain
 
@@ -76,7 +76,7 @@ def is_intact(build: Build) -> bool:
     return build.layout.state.toolchain.read() == _state(build)
 
 
-def _take(build: Build, job: Job, package: Package, archive: Path) -> None:
+def _take(build: Build, job: Job, package: ToolchainPackage, archive: Path) -> None:
     from relight.inputs.registries import identify
 
     folder = build.layout.toolchain
@@ -148,7 +148,7 @@ def _merge(source: Path, target: Path) -> None:
         shutil.move(source, target)
 
 
-def _write(part: Part, folder: Path) -> None:
+def _write(part: RecipePart, folder: Path) -> None:
     for name, text in part.files.items():
         files.write(folder / name, text, executable=text.startswith("#!"))
     for name, destination in part.links.items():

@@ -28,7 +28,7 @@ print(json.dumps([platform.python_version(), dict(sorted(packages.items()))]))
 
 
 def create(build: Build, pins: Pins, tools: Sequence[str], job: Job) -> tuple[str, dict[str, str]]:
-    """Return the Python's full version, and the version of each package."""
+    """Make the environment. Returns the Python's full version, and each package's version."""
     layout = build.layout
     base = find_wheel_python(build)
     files.remove(layout.env)

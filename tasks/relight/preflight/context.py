@@ -1,4 +1,4 @@
-"""What the checks share: the build, its environment, and what has been found out so far."""
+"""The state that preflight's checks share: the build, its environment and their findings."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _COMPILER_FLAGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS")
 
 @dataclass
 class Context:
+    """What every check reads, and where it records the flags and versions that it finds."""
+
     build: Build
     job: Job
     scratch: Path
@@ -43,7 +45,7 @@ class Context:
 
     @property
     def awaits_toolchain(self) -> bool:
-        """The checks will run again once it is fetched."""
+        """Whether a toolchain is still to be fetched. The checks run again after that."""
         # Not what an earlier preflight chose, or a second would find other facts than the first.
         listed = Toolchain.of(self.variant, self.variant.toolchain, self.build.python)
         return not self.after_fetch and bool(self.recipes or listed or self.build.target.is_cross)
@@ -89,7 +91,7 @@ class Context:
         )
 
     def is_bound_by(self, rule: Conditional) -> bool:
-        """A rule that names torch is about compiling it, unless it says otherwise."""
+        """Tell whether a rule applies. A rule about torch spares a prebuilt one by default."""
         if self.variant.torch.wheel and "torch" in rule.when.versions and not rule.even_as_wheel:
             return False
         return rule.applies(self.situation)
@@ -104,11 +106,11 @@ class Context:
             self.flags[name] = str(value)
 
     def chosen(self, name: str) -> str:
-        """A flag of the variant's, or else the user's variable of that name."""
+        """Return a flag of the variant, or else the shell's variable of that name."""
         return self.env.get(name) or os.environ.get(name, "")
 
     def words(self, name: str) -> list[str]:
-        """A flag, split as a shell would; one with an unclosed quote is one word."""
+        """Split a flag as a shell would. One with an unclosed quote stays one word."""
         text = self.env.get(name, "")
         try:
             return shlex.split(text)
@@ -119,6 +121,7 @@ class Context:
         return shutil.which(program, path=self.env["PATH"])
 
     def run(self, *command: str | Path) -> process.Captured:
+        """Run a command in the scratch folder with the build's environment, and log it."""
         answer = process.capture(command, cwd=self.scratch, env=self.env, timeout=_TIMEOUT_SECONDS)
         self.job.log("$ " + shlex.join(map(str, command)))
         if not answer.ok:
@@ -126,5 +129,6 @@ class Context:
         return answer
 
     def write(self, name: str, code: str) -> str:
+        """Write a source file into the scratch folder, and return its name."""
         (self.scratch / name).write_text(code, encoding="utf-8")
         return name

@@ -1,4 +1,4 @@
-"""NVIDIA's cards and driver, and the architectures to compile for."""
+"""Checks NVIDIA's cards and driver, and chooses the architectures to compile for."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from relight.hardware.toolkits import Toolkit
 from relight.preflight import cuda_toolkit, nvcc
 from relight.preflight.context import Context
 from relight.preflight.cuda_toolkit import architectures, compiles_for, toolkit_needed
-from relight.preflight.findings import WITHOUT_A_GPU, Caution, Finding, Note
+from relight.preflight.findings import WITHOUT_A_GPU, Caution, Finding, Remark
 from relight.system import machine, versions
 from relight.system.errors import Problem, UsageError
 from relight.variant.compatibility import compatibility
@@ -23,6 +23,7 @@ _NO_DEVICE = 100
 
 
 def check_cuda(context: Context, driver: CudaDriver | None) -> Iterator[Finding]:
+    """Choose the architectures, toolkit, cuDNN, NCCL and host compiler, and check them."""
     present, named = driver.cards if driver else (), _named_card(context)
     cards = (named,) if named else present
     if named and (doubt := find_card(context.build.gpu.named).warning):
@@ -65,7 +66,9 @@ def _no_card(context: Context, driver: CudaDriver | None, named: Card | None) ->
     is_named = named or cuda.wanted(context.build).architectures
     if not detection.has_nvidia_card(context.root):
         if is_named or machine.system() == "linux":
-            return Note("There is no NVIDIA card here, so the wheels will be verified on the CPU.")
+            return Remark(
+                "There is no NVIDIA card here, so the wheels will be verified on the CPU."
+            )
         why = "There is no NVIDIA card; connect the eGPU if there is one."
     elif machine.system() == "macos" and "com.nvidia.web." not in context.run("kextstat").stdout:
         why = "NVIDIA's web driver is not loaded: install the one for this build of macOS."
@@ -112,7 +115,7 @@ def _check_cards(context: Context, cards: Sequence[Card], toolkit: Toolkit) -> I
     if numbers:
         context.versions["cuda-architecture"] = numbers[0]
         whose = f", as gpu= names the {cards[0].name}" if context.build.gpu.named else ""
-        yield Note(f"CUDA {toolkit.version} will compile for {listed}{whose}.")
+        yield Remark(f"CUDA {toolkit.version} will compile for {listed}{whose}.")
     if len(numbers) > compatibility().most_architectures:
         yield Caution(
             f"Each of the {len(numbers)} architectures adds to the compile, and together they may "

@@ -12,7 +12,7 @@ from relight.hardware.detection import Card
 from relight.hardware.gpu import ARCHITECTURES, numbered
 from relight.hardware.toolkits import Cudnn, Toolkit
 from relight.preflight.context import Context
-from relight.preflight.findings import Finding, Note
+from relight.preflight.findings import Finding, Remark
 from relight.system import machine, versions
 from relight.system.errors import Problem
 from relight.variant.compatibility import compatibility
@@ -24,6 +24,7 @@ FETCHED = "{toolchain}"
 
 
 def architectures(context: Context) -> list[str]:
+    """Return the compute capabilities that the build compiles for, such as 6.1."""
     return numbered(context.env.get(ARCHITECTURES, ""))
 
 
@@ -32,7 +33,7 @@ def compiles_for(version: str, architecture: str) -> bool:
 
 
 def toolkit_needed(version: str, architecture: str) -> str:
-    """Empty unless this toolkit is known to be too new or too old for the architecture."""
+    """Name the toolkits that an architecture needs; empty if this version may serve."""
     capability = "".join(numbered(architecture))
     first = compatibility().first_toolkits.get(capability)
     last = compatibility().last_toolkits.get(capability)
@@ -44,6 +45,7 @@ def toolkit_needed(version: str, architecture: str) -> str:
 
 
 def can_fetch() -> bool:
+    """Tell whether there are CUDA recipes for this kind of machine."""
     return (machine.system(), machine.architecture()) == ("linux", "x86_64")
 
 
@@ -52,6 +54,7 @@ def is_fetched(context: Context, toolkit: Toolkit) -> bool:
 
 
 def choose(context: Context) -> Generator[Finding, None, Toolkit | None]:
+    """Choose the toolkit, set its flags and return it; None if there is none."""
     accepted = _accepted(context)
     name = f"the CUDA {' or '.join(accepted)} toolkit".replace("  ", " ")
     fix = f"Install {name}; if it is in an unusual place, set CUDA_HOME to it."
@@ -90,7 +93,7 @@ def choose(context: Context) -> Generator[Finding, None, Toolkit | None]:
 
 
 def _accepted(context: Context) -> tuple[str, ...]:
-    """A companion must have the major version of a torch that is given."""
+    """Return the CUDA versions allowed. With a prebuilt torch, that is its major version."""
     listed, wheel = cuda.wanted(context.build).versions, context.variant.torch.wheel or ""
     if listed or not wheel:
         return listed
@@ -108,7 +111,7 @@ def _on_offer(context: Context) -> list[Toolkit]:
 
 
 def _kept(context: Context) -> list[Toolkit] | None:
-    """The one that the folder began with, unless the variant has since ruled it out."""
+    """Return the toolkit that the folder began with, unless the variant now rules it out."""
     earlier = cuda.began_with(context.build)
     home, recipes = earlier.get("CUDA_HOME", ""), earlier.get("recipes", "")
     if home.startswith(FETCHED):
@@ -133,7 +136,7 @@ def _rank(context: Context, toolkit: Toolkit) -> int | None:
 
 
 def _flaws(context: Context, toolkit: Toolkit) -> tuple[bool, ...]:
-    """The worst first."""
+    """Tell what is wrong with a toolkit, worst first, so that the tuples sort by fitness."""
     guesses = cuda.wanted(context.build).fallback_architectures
     if ARCHITECTURES in context.env:
         serves = all(compiles_for(toolkit.version, each) for each in architectures(context))
@@ -165,7 +168,7 @@ def _adopt(context: Context, toolkit: Toolkit) -> Iterator[Finding]:
         if context.is_manylinux:
             context.fetch("cuda-repeatable")
         if context.awaits_toolchain and not toolkit.home.exists():
-            yield Note(f"CUDA {toolkit.version} is fetched for this build.")
+            yield Remark(f"CUDA {toolkit.version} is fetched for this build.")
     else:
         yield from _missing_libraries(context, toolkit)
     context.derive("CUDA_HOME", home)
@@ -184,6 +187,7 @@ def _missing_libraries(context: Context, toolkit: Toolkit) -> Iterator[Problem]:
 
 
 def check_cudnn(context: Context, toolkit: Toolkit | None) -> Iterator[Finding]:
+    """Find a cuDNN that suits the cards and the toolkit, or ask for one to be fetched."""
     least, switch = cuda.wanted(context.build).cudnn, context.env.get("USE_CUDNN")
     if switch == "0" or not (least or switch) or context.variant.torch.wheel:
         return
@@ -230,6 +234,7 @@ def _installed_cudnn(context: Context, toolkit: Toolkit | None, given: list[Path
 def unsupported(
     context: Context, cards: Sequence[Card], toolkit: Toolkit, architecture: str
 ) -> Problem:
+    """Explain that the toolkit cannot compile for an architecture."""
     needed = toolkit_needed(toolkit.version, architecture) or "a toolkit that knows it"
     fix = change_toolkit(context, needed, architecture)
     what = f"CUDA {toolkit.version} cannot compile for architecture {architecture}"
@@ -242,7 +247,7 @@ def unsupported(
 
 
 def change_toolkit(context: Context, needed: str, architecture: str) -> str:
-    """With whatever would keep that toolkit from being used once it is installed."""
+    """Say how to switch to another toolkit, with every step that the switch takes."""
     data, steps = compatibility(), [f"Install {needed}"]
     if os.environ.get("CUDA_HOME") or "CUDA_HOME" in context.variant.flags_of("torch"):
         offered = _best(context, _on_offer(context), flawless=True)

@@ -1,4 +1,4 @@
-"""Every check, in an order that lets each use what the earlier ones found."""
+"""Runs every preflight check, in an order that lets each use what earlier ones found."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from relight.preflight import (
     xcode,
 )
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, Note, with_one_apt_line
+from relight.preflight.findings import Caution, Finding, Remark, with_one_apt_line
 from relight.preflight.requirements import build_requirements, project_version
 from relight.system import files, machine
 from relight.system.errors import Problem, RelightError, refuse
@@ -31,7 +31,7 @@ from relight.workspace.facts import HostFacts
 def examine(
     build: Build, job: Job, root: Path = Path("/"), *, after_fetch: bool = False
 ) -> HostFacts:
-    """What the build needs to know of this host. Raises one error with every problem found."""
+    """Check this machine and return its facts. Raises one error that lists every problem."""
     variant = build.variant
     xcode.refuse_metal_on_linux(build)
     if needs := fit.wrong_system(variant):
@@ -55,7 +55,7 @@ def examine(
     for finding in (each for each in findings if str(each) not in shown):
         if isinstance(finding, Caution):
             job.warn(finding.text)
-        elif isinstance(finding, Note) and not problems:
+        elif isinstance(finding, Remark) and not problems:
             job.note(finding.text)
     if problems:
         has_apt = machine.system() == "linux" and context.which("apt-get")

@@ -1,4 +1,4 @@
-"""What a check can say. Problems stop the build, all in one message."""
+"""The kinds of result that a check can give. Problems stop the build, in one message."""
 
 from __future__ import annotations
 
@@ -12,20 +12,23 @@ WITHOUT_A_GPU = "The wheels can still be built; give device=cpu to verify them o
 
 @dataclass(frozen=True)
 class Caution:
-    """The build goes on, but may not be what the user hopes for."""
+    """A warning: the build goes on, but may not give what the user expects."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
+    """Information that is shown only if there is no problem."""
+
     text: str
 
 
-Finding = Problem | Caution | Note
+Finding = Problem | Caution | Remark
 
 
 def with_one_apt_line(problems: Sequence[Problem]) -> list[Problem]:
+    """Merge the problems that packages would solve into one, with a single install command."""
     installable = [problem for problem in problems if problem.packages]
     packages = dict.fromkeys(name for problem in installable for name in problem.packages)
     others = [problem for problem in problems if not problem.packages]
@@ -35,8 +38,8 @@ def with_one_apt_line(problems: Sequence[Problem]) -> list[Problem]:
     return [Problem(what, f"sudo apt-get install {' '.join(packages)}"), *others]
 
 
-def complaint(output: str) -> str:
-    """The line of a tool's output that says what went wrong."""
+def error_line(output: str) -> str:
+    """Return the line of a tool's output that says what went wrong."""
     lines = [line.strip() for line in output.splitlines() if line.strip()] or ["no output"]
     telling = ("error", "fatal", "cannot find", "not found")
     return next((line for line in lines if any(word in line for word in telling)), lines[0])[:300]

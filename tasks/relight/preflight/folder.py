@@ -1,4 +1,4 @@
-"""Whether the build can live with the artifact folder's path."""
+"""Checks the artifact folder's path for characters that the build tools cannot handle."""
 
 from __future__ import annotations
 

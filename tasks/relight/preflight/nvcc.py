@@ -14,7 +14,7 @@ from relight.hardware.toolkits import Toolkit
 from relight.preflight import cuda_toolkit
 from relight.preflight.context import Context
 from relight.preflight.cuda_toolkit import FETCHED, architectures, compiles_for
-from relight.preflight.findings import Finding, Note, complaint
+from relight.preflight.findings import Finding, Remark, error_line
 from relight.system import compilers, machine, versions
 from relight.system.errors import Problem
 from relight.variant.compatibility import compatibility
@@ -64,14 +64,14 @@ def check_host_compiler(
         _share_linker(context, own)
     if program not in (own, given):
         name = catalogue().host_compiler.recipe if program.startswith(FETCHED) else program
-        yield Note(f"nvcc {toolkit.version} cannot work with {own} here, and will use {name}.")
+        yield Remark(f"nvcc {toolkit.version} cannot work with {own} here, and will use {name}.")
     awaited = program.startswith(FETCHED) or cuda_toolkit.is_fetched(context, toolkit)
     if not (awaited and context.awaits_toolchain):
         yield from _compile_a_kernel(context, cards, toolkit)
 
 
 def _share_linker(context: Context, own: str) -> None:
-    """CMake has the host compiler link with CXX's options, and only clang looks beside itself."""
+    """Put clang's lld on PATH, since CMake makes nvcc's gcc link with clang's options."""
     folder = Path(own).resolve().parent
     if (folder / "ld.lld").exists() and not context.which("ld.lld"):
         context.derive(
@@ -80,7 +80,7 @@ def _share_linker(context: Context, own: str) -> None:
 
 
 def _choose(context: Context, toolkit: Toolkit, own: str) -> str:
-    """CXX if it will do. The rest of the build keeps CXX either way."""
+    """Return CXX if nvcc accepts it, else another g++. The rest of the build keeps CXX."""
     if not cuda_toolkit.can_fetch():
         return own
     ours = catalogue().host_compiler
@@ -121,7 +121,7 @@ def _compile_a_kernel(
         )
         command = ["-ccbin", context.env["CUDAHOSTCXX"], *targets, "-c", source]
         answer = context.run(context.env["CUDACXX"], *command)
-        refused = re.search(r"(?:compute|sm)_(\d+)", complaint(answer.output))
+        refused = re.search(r"(?:compute|sm)_(\d+)", error_line(answer.output))
         if answer.ok or not refused or refused[1] not in left:
             break
         yield cuda_toolkit.unsupported(context, cards, toolkit, left.pop(refused[1]))
@@ -133,7 +133,7 @@ def _cannot_compile(context: Context, toolkit: Toolkit, output: str) -> Problem:
     # The trial decides and not glibc's version, because distributions patch these headers.
     failure = diagnose(context.scratch / context.write("nvcc.log", output))
     if failure and failure.kind not in ("", "host-compiler-too-new"):
-        what = f"CUDA {toolkit.version} cannot compile here: {complaint(output)}"
+        what = f"CUDA {toolkit.version} cannot compile here: {error_line(output)}"
         return Problem(what, failure.fix, failure.cause)
     if machine.system() == "macos":
         xcode = compatibility().xcodes.get(toolkit.version, "of its time")
@@ -141,11 +141,11 @@ def _cannot_compile(context: Context, toolkit: Toolkit, output: str) -> Problem:
     else:
         fix = f"Set CUDAHOSTCXX to {_newest_accepted(output)}."
     what = f"CUDA {toolkit.version} cannot compile with {context.env['CUDAHOSTCXX']}"
-    return Problem(f"{what}: {complaint(output)}", fix)
+    return Problem(f"{what}: {error_line(output)}", fix)
 
 
 def _newest_accepted(output: str) -> str:
-    """nvcc names the last gcc that it accepts, but the first clang that it refuses."""
+    """Read the newest host compiler that nvcc accepts out of its error message."""
     if limit := re.search(r"(gcc|clang) versions? later than (\d+)", output):
         return f"{limit[1]} {limit[2]} or older"
     if limit := re.search(r"(gcc|clang) version.*?(?:less|lower) than (\d+)", output):

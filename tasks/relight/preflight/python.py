@@ -1,4 +1,4 @@
-"""The Python that the wheels are for, and the tag that they will get."""
+"""Checks the wheels' Python, and works out their platform tag."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from relight.inputs.toolchain import find_wheel_python
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, Note
+from relight.preflight.findings import Caution, Finding, Remark
 from relight.system import machine, versions
 from relight.system.errors import Problem, RelightError
 from relight.variant.compatibility import compatibility
@@ -29,6 +29,7 @@ print(next(row for row in open("/proc/self/maps") if "libstdc++" in row).split(N
 
 
 def check_platform_tag(context: Context) -> Iterator[Finding]:
+    """Work out the wheels' platform tag, and refuse one that they could not live up to."""
     is_cross = context.build.target.is_cross
     processor = context.build.target.arch if is_cross else os.uname().machine
     if not context.build.target.is_mac:
@@ -96,10 +97,10 @@ def check_python(context: Context) -> Iterator[Finding]:
         yield from _check_libstdcxx(context, python)
 
 
-def _tag_note(context: Context, abi_flags: str) -> Note:
+def _tag_note(context: Context, abi_flags: str) -> Remark:
     interpreter = "cp" + context.build.python.replace(".", "")
     tag = f"{interpreter}-{interpreter}{abi_flags}-{context.platform_tag}"
-    return Note(f"The wheels will be tagged {tag}.")
+    return Remark(f"The wheels will be tagged {tag}.")
 
 
 def _check_libstdcxx(context: Context, python: Path) -> Iterator[Finding]:
@@ -124,6 +125,6 @@ def _newest_glibcxx(library: str) -> int:
 
 
 def _as_tagged(release: str) -> str:
-    """From macOS 11 on, a tag cannot say the minor version."""
+    """Write a macOS version as a tag does, which from macOS 11 on drops the minor version."""
     major, minor, *_ = (*versions.numbers(release), 0, 0)
     return f"{major}.{minor if major < 11 else 0}"

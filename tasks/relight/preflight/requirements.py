@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import Specifier
@@ -18,7 +20,7 @@ _NEWEST = 9999
 
 
 def project_version(project: Project) -> str:
-    """Empty when only the source can tell."""
+    """Return the version that the variant gives or implies; empty if only the source can tell."""
     if archive := project.wheel or project.sdist:
         named = re.search(r"(?:==|-)(\d+(?:\.\d+)+)", archive.rpartition("/")[2])
     else:
@@ -27,13 +29,9 @@ def project_version(project: Project) -> str:
 
 
 def build_requirements(build: Build) -> dict[str, str]:
-    """The version that each will have: the locked one, or else the newest that it allows."""
+    """Predict each build requirement's version: the locked one, or the newest allowed."""
     ceilings: dict[str, tuple[int, ...]] = {}
-    for line in _lines(build):
-        try:
-            requirement = Requirement(line.partition(" --hash")[0])
-        except InvalidRequirement:
-            continue  # pip says what is wrong with it.
+    for requirement in _requirements(build):
         if requirement.marker and not requirement.marker.evaluate({"python_version": build.python}):
             continue
         name = canonicalize_name(requirement.name)
@@ -44,19 +42,29 @@ def build_requirements(build: Build) -> dict[str, str]:
 
 
 def in_words(name: str, version: str) -> str:
+    """Describe a predicted version for a message."""
     if version == str(_NEWEST):
         return f"the newest {name}"
     return f"{name} {version.replace(f'.{_NEWEST}', '.x')}"
 
 
-def _lines(build: Build) -> tuple[str, ...]:
+def _requirements(build: Build) -> list[Requirement]:
     try:
         pins = pins_for(build)
     except UsageError:  # prepare-env reports a stale lock, which must not hide the host's problems.
-        return build.variant.requires
-    names = {canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in pins.build_requirements}
-    kept = [pin for pin in pins.constraints.get("requires", ()) if pin.partition("=")[0] in names]
-    return (*pins.build_requirements, *kept)
+        return _parse(build.variant.requires)
+    asked = _parse(pins.build_requirements)
+    names = {canonicalize_name(each.name) for each in asked}
+    locked = _parse(pins.constraints.get("requires", ()))
+    return [*asked, *(pin for pin in locked if pin.name in names)]
+
+
+def _parse(lines: Iterable[str]) -> list[Requirement]:
+    requirements = []
+    for line in lines:
+        with suppress(InvalidRequirement):  # pip says what is wrong with it.
+            requirements.append(Requirement(line.partition(" --hash")[0]))
+    return requirements
 
 
 def _ceiling(specifier: Specifier) -> tuple[int, ...]:

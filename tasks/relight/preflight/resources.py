@@ -1,4 +1,4 @@
-"""Disk and memory."""
+"""Checks that there is enough disk space and memory."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def check_memory(context: Context) -> Iterator[Finding]:
 
 
 def _needed(context: Context, resource: str) -> float:
-    """In bytes. The defaults are those of torch's own compile."""
+    """Return the bytes needed. The defaults are for compiling torch; a prebuilt one needs less."""
     resources = context.variant.resources
     if context.variant.torch.wheel and resource not in resources.model_fields_set:
         return _GB
@@ -75,7 +75,7 @@ def _free(folder: Path) -> int:
 
 
 def _held(folder: Path, enough: float) -> int:
-    """The bytes that earlier runs have already used, counted no further than `enough`."""
+    """Count the bytes that earlier runs have used, stopping at `enough`."""
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:

@@ -1,4 +1,4 @@
-"""Holding the variant and what was found on the host against config/compatibility.yaml."""
+"""Checks the variant and this machine against config/compatibility.yaml."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from relight.preflight import requirements
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, Note
+from relight.preflight.findings import Caution, Finding, Remark
 from relight.system import versions
 from relight.system.errors import Problem
 from relight.variant.compatibility import Rule, compatibility
@@ -24,10 +24,13 @@ _NAMES = {
 
 
 def check_release(context: Context) -> Iterator[Finding]:
+    """Check that the Python and the companions go with this release of torch."""
     torch = context.versions.get("torch")
     release = compatibility().release_of(torch)
     if torch is None:
-        yield Note("Give the variant a `torch.version`, and preflight can check what goes with it.")
+        yield Remark(
+            "Give the variant a `torch.version`, and preflight can check what goes with it."
+        )
     if release is None:
         return
     if not satisfies(context.build.python, release.python):
@@ -48,13 +51,14 @@ def check_release(context: Context) -> Iterator[Finding]:
             )
     older, python = compatibility().older_python, context.build.python
     if not versions.at_least(python, older.before) and satisfies(older.instead, release.python):
-        yield Note(
+        yield Remark(
             f"Python {python} rules out {older.rules_out}, which need {older.before}. "
             f"If you want them, build with python={older.instead}."
         )
 
 
 def check_build_requirements(context: Context) -> Iterator[Finding]:
+    """Check that the variant's `requires` has the tools that this release needs."""
     missing: list[str] = []
     reasons = []
     for needed in compatibility().build_requirements:
@@ -72,6 +76,7 @@ def check_build_requirements(context: Context) -> Iterator[Finding]:
 
 
 def check_rules(context: Context) -> Iterator[Finding]:
+    """Report each compatibility rule that the build breaks."""
     for rule in compatibility().rules:
         if context.is_bound_by(rule):
             for breach in _breaches(rule, context):
@@ -93,6 +98,6 @@ def _breaches(rule: Rule, context: Context) -> Iterator[str]:
 
 
 def _ask_program(name: str, context: Context) -> str:
-    """Only when a rule wants to know, because these are slow to start."""
+    """Ask a program for its version. These start slowly, so only a rule that applies asks."""
     question = compatibility().programs.get(name)
     return versions.first_in(context.run(*question).stdout.partition("\n")[0]) if question else ""

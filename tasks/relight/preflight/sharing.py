@@ -1,4 +1,4 @@
-"""ccache and distcc, through which builds and machines share their compiles."""
+"""Checks ccache and distcc, which share compiles between builds and machines."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from relight.inputs import libraries
 from relight.preflight.context import Context
-from relight.preflight.findings import Finding, Note
+from relight.preflight.findings import Finding, Remark
 from relight.system.errors import Problem
 
 _BUILD_IT = "add zstd and ccache to the variant's `libraries`"
@@ -29,14 +29,14 @@ def check_ccache(context: Context) -> Iterator[Finding]:
         kind = settings.remote_cache.partition(":")[0]
         yield from _check_own(context, own, kind) if own else _check_installed(context, kind)
     elif settings.cache and not own and not context.which("ccache"):
-        yield Note(
+        yield Remark(
             "There is no ccache. It would save nearly all of the compile after a clean, and most "
             f"of it for a second Python. Install it, or {_BUILD_IT}."
         )
 
 
 def _check_own(context: Context, library: str, kind: str) -> Iterator[Finding]:
-    """The variant's ccache comes first on the build's PATH, and does not exist yet."""
+    """Judge the ccache that the variant will build by its recipe, as it does not exist yet."""
     options = dict(libraries.recipes_of(context.build))[library].cmake or {}
     kinds = ["file", "http"]
     kinds += [] if options.get("REDIS_STORAGE_BACKEND") == "OFF" else ["redis", "redis+unix"]

@@ -1,4 +1,4 @@
-"""The operating system, its processor, its packages, git and its proxy."""
+"""Checks the operating system, the processor, system packages, git and the proxy."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from relight.hardware import fit
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, Note
+from relight.preflight.findings import Caution, Finding, Remark
 from relight.system import machine, versions
 from relight.system.errors import Problem
 
@@ -43,7 +43,7 @@ def check_packages(context: Context) -> Iterator[Finding]:
     if not wanted:
         return
     if not context.which("dpkg-query"):
-        yield Note(f"Install this system's equivalents of Debian's {', '.join(wanted)}.")
+        yield Remark(f"Install this system's equivalents of Debian's {', '.join(wanted)}.")
         return
     row = "${Package} ${db:Status-Status}\n"
     rows = context.run("dpkg-query", "--show", f"--showformat={row}", *wanted).stdout.splitlines()

@@ -1,4 +1,4 @@
-"""The C and C++ compilers and their OpenMP, each tried on a small program."""
+"""Checks the C and C++ compilers and their OpenMP by building small programs."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from relight.preflight.context import Context
-from relight.preflight.findings import Caution, Finding, Note, complaint
+from relight.preflight.findings import Caution, Finding, Remark, error_line
 from relight.system import compilers, machine
 from relight.system.errors import Problem
 
@@ -33,6 +33,7 @@ _OWN_RUNTIMES = {"gcc": ("gnu",), "clang": ("llvm", "intel"), "apple-clang": ("l
 
 
 def check_compilers(context: Context) -> Iterator[Finding]:
+    """Build a program with CC and with CXX, and record their versions."""
     for name, default in DEFAULT_COMPILERS.items():
         context.derive(name, os.environ.get(name) or default)
     found, problems = {}, []
@@ -51,7 +52,7 @@ def check_compilers(context: Context) -> Iterator[Finding]:
     yield from _check_target(context)
     context.compiler = "; ".join(dict.fromkeys(compiler.banner for compiler in found.values()))
     if "manylinux" in context.build.toolchain.parts and not context.is_manylinux:
-        yield Note(
+        yield Remark(
             f"The build uses {context.env['CXX']} and this machine's C library, because a compiler "
             "is named in the shell or the variant. Without CC, CXX and CUDAHOSTCXX, it takes the "
             "pinned clang, whose wheels also run on other distributions."
@@ -76,6 +77,7 @@ def _check_target(context: Context) -> Iterator[Finding]:
 
 
 def check_openmp(context: Context) -> Iterator[Finding]:
+    """Check that the compiler builds with the OpenMP runtime that the variant names."""
     runtime = context.variant.openmp
     family = next((name for name in _OWN_RUNTIMES if name in context.versions), None)
     if runtime in (None, "none") or family is None or not context.compiler:
@@ -92,7 +94,7 @@ def check_openmp(context: Context) -> Iterator[Finding]:
             major = context.versions[family].partition(".")[0]
             package = f"libgcc-{major}-dev" if family == "gcc" else f"libomp-{major}-dev"
             yield Problem(
-                f"An OpenMP program does not build as {language}: {complaint(output)}",
+                f"An OpenMP program does not build as {language}: {error_line(output)}",
                 "Install the compiler's OpenMP, or add it to the variant's `libraries`. To do "
                 "without threads, give the variant `openmp: none` and the flag `USE_OPENMP: 0`.",
                 packages=(package,),
@@ -101,7 +103,7 @@ def check_openmp(context: Context) -> Iterator[Finding]:
 
 
 def _try_openmp(context: Context, family: str, language: str) -> str:
-    """What went wrong. A runtime that prepare-env has yet to supply is linked after configure."""
+    """Return the error output, if any. A runtime that prepare-env builds is not linked yet."""
     variant = context.variant
     built_later = any("omp" in library.lower() for library in variant.libraries)
     links = not built_later and variant.openmp != "intel"
@@ -127,7 +129,7 @@ def _compiler(context: Context, name: str) -> list[str]:
 def _broken(context: Context, name: str, runs: bool, output: str) -> Problem:
     command = context.env[name]
     trouble = "cannot build a program" if runs else "does not run"
-    what = f"{name} is {command}, which {trouble}: {complaint(output)}"
+    what = f"{name} is {command}, which {trouble}: {error_line(output)}"
     options = " ".join(_compiler(context, name)[len(context.words(name)) :])
     if options and context.run(*context.words(name), context.write(*_PROGRAMS[name])).ok:
         fix = f"It works without {options}. Install what that names, or take it out of the flags."

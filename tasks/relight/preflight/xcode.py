@@ -1,4 +1,4 @@
-"""Apple's developer tools and their SDK."""
+"""Checks Apple's developer tools, their SDK and the Mac's GPU."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from relight.hardware import detection
 from relight.preflight.context import Context
-from relight.preflight.findings import WITHOUT_A_GPU, Caution, Finding, Note, complaint
+from relight.preflight.findings import WITHOUT_A_GPU, Caution, Finding, Remark, error_line
 from relight.system import machine, versions
 from relight.system.errors import Problem, RelightError
 from relight.workspace.build import Build
@@ -28,7 +28,7 @@ def refuse_metal_on_linux(build: Build) -> None:
 
 
 def check_developer_tools(context: Context) -> Iterator[Finding]:
-    """cc and git are stubs that only work once this passes."""
+    """Check that Xcode or the Command Line Tools work. Until then cc and git are only stubs."""
     if machine.system() != "macos":
         return
     if chosen := context.chosen("DEVELOPER_DIR"):
@@ -51,7 +51,7 @@ def check_developer_tools(context: Context) -> Iterator[Finding]:
         yield Problem("Xcode's licence has not been accepted.", "Run `sudo xcodebuild -license`.")
         return
     if not path.ok:
-        yield Problem(f"{folder} has no usable macOS SDK: {complaint(path.output)}", _INSTALL)
+        yield Problem(f"{folder} has no usable macOS SDK: {error_line(path.output)}", _INSTALL)
         return
     context.derive("SDKROOT", path.stdout.strip())
     # The question that torch's CMakeLists.txt asks, whatever SDKROOT says.
@@ -63,13 +63,14 @@ def check_metal_compiler(context: Context) -> Iterator[Finding]:
     if "sdk" not in context.versions or context.variant.device != "mps":
         return
     if not context.run("xcrun", "metal", "--version").ok:
-        yield Note(
+        yield Remark(
             "There is no Metal compiler, and none is needed: torch will compile its shaders "
             "when they are first used."
         )
 
 
 def check_gpu(context: Context) -> Iterator[Finding]:
+    """Warn if this Mac has no GPU that MPS would accept."""
     if context.build.target.is_cross:  # This Mac's GPU is not the one that will be used.
         return
     if machine.is_virtual_mac():

@@ -1,4 +1,4 @@
-"""config/compatibility.yaml: what goes together."""
+"""The model of config/compatibility.yaml, which says what versions go together."""
 
 from __future__ import annotations
 

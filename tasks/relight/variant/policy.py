@@ -18,13 +18,17 @@ System = Literal["linux", "macos"]
 
 
 class Platform(Model):
+    """Where one system keeps libraries, and which of them every machine has."""
+
     system: tuple[str, ...]
     folders: tuple[Path, ...]
     vendor_folders: tuple[Path, ...]
     driver_rpaths: tuple[str, ...] = ()
 
 
-class Feature(Model):
+class WheelFeature(Model):
+    """An optional part of a companion, and the symbols that show it was built."""
+
     symbols: tuple[str, ...]
     fix: str
 
@@ -44,7 +48,7 @@ class Policy(Model):
     licence_files: tuple[str, ...]
     linked_requirements: tuple[str, ...]
     accelerators: tuple[str, ...]
-    features: dict[str, Feature]
+    features: dict[str, WheelFeature]
 
     def platform(self, system: System) -> Platform:
         return self.linux if system == "linux" else self.macos

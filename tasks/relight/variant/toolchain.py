@@ -1,4 +1,4 @@
-"""The recipes in config/toolchains/, and what they come to for one host and one Python."""
+"""Toolchain recipes, and what they add up to for one variant, host and Python."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ PYTHON_FOLDER = "python/bin"
 _ADD_NOTHING = {"format", "supports", "choices", "when", "needs"}
 
 
-class Case(Model):
+class BuildCondition(Model):
     """A condition on the build. An empty list means any."""
 
     host: tuple[HostName, ...] = ()
@@ -55,7 +55,9 @@ class Case(Model):
         )
 
 
-class Package(Model):
+class ToolchainPackage(Model):
+    """A file to download and unpack into the toolchain folder."""
+
     url: Url
     """conda-forge:SUBDIR/FILE, pypi:PROJECT/WHEEL, debian:SOURCE/FILE, or an address."""
     sha256: Checksum
@@ -66,11 +68,13 @@ class Package(Model):
     """Whether its code ends up in the wheels, which must then carry its licence."""
 
 
-class Part(Model):
+class RecipePart(Model):
+    """The contents of a recipe, or of one of its choices."""
+
     needs: tuple[Name, ...] = ()
     """Other recipes, which come first."""
     system_packages: tuple[Name, ...] = ()
-    packages: tuple[Package, ...] = ()
+    packages: tuple[ToolchainPackage, ...] = ()
     files: dict[Inside, str] = {}
     """Written after the packages are unpacked. One that begins with #! is a program."""
     links: dict[Inside, str] = {}
@@ -79,13 +83,13 @@ class Part(Model):
     flags: Flags = {}
 
 
-class Choice(Part):
-    when: Case
+class Choice(RecipePart):
+    when: BuildCondition
 
 
-class Recipe(Part):
+class Recipe(RecipePart):
     format: Literal["1"]
-    supports: Case = Field(default_factory=Case)
+    supports: BuildCondition = Field(default_factory=BuildCondition)
     """Any other host or Python is refused."""
     choices: tuple[Choice, ...] = ()
     """Each that holds adds to the recipe."""
@@ -95,7 +99,7 @@ class Recipe(Part):
 class Toolchain:
     """All of a build's recipes, which share one folder."""
 
-    parts: dict[str, list[Part]] = field(default_factory=dict)
+    parts: dict[str, list[RecipePart]] = field(default_factory=dict)
     """By recipe. One with nothing for this host is left out."""
 
     def __bool__(self) -> bool:
@@ -103,9 +107,9 @@ class Toolchain:
 
     @classmethod
     def of(cls, variant: Variant, names: Iterable[str], python: str) -> Toolchain:
-        """Each recipe is in a toolchains/ folder beside the variant, or else a shipped one."""
+        """Load these recipes and those that they need, with the choices that apply."""
         seen: set[str] = set()
-        parts: dict[str, list[Part]] = {}
+        parts: dict[str, list[RecipePart]] = {}
 
         def add(name: str) -> None:
             if name in seen:
@@ -130,16 +134,16 @@ class Toolchain:
         return cls(parts)
 
     @property
-    def every_part(self) -> list[Part]:
+    def every_part(self) -> list[RecipePart]:
         return [part for parts in self.parts.values() for part in parts]
 
     @property
-    def packages(self) -> list[Package]:
+    def packages(self) -> list[ToolchainPackage]:
         """Each file that is downloaded, once, even if two recipes take from it."""
         return list({each.sha256: each for each in self._every_use}.values())
 
     @property
-    def _every_use(self) -> list[Package]:
+    def _every_use(self) -> list[ToolchainPackage]:
         return [package for part in self.every_part for package in part.packages]
 
     @property
@@ -158,13 +162,13 @@ class Toolchain:
 
     @property
     def digest(self) -> str:
-        """Of what is in the folder. Where a package was fetched from makes no difference."""
+        """A digest of the folder's contents. Where a package comes from does not count."""
         taken = [(each.sha256, each.take, each.shipped) for each in self._every_use]
         made = [(part.files, part.links, part.commands) for part in self.every_part]
         return files.digest([taken, made])
 
     def under(self, flags: Mapping[str, str]) -> dict[str, str]:
-        """These flags over the recipes' own. Options and search paths add up instead."""
+        """Merge `flags` over the recipes' own. Options and search paths are joined instead."""
         merged: dict[str, str] = {}
         for layer in (*(part.flags for part in self.every_part), flags):
             for name, text in layer.items():
@@ -177,7 +181,7 @@ class Toolchain:
 
 
 def supplied_projects(variant: Variant) -> set[str]:
-    """The PyPI projects that the variant's recipes bring, so that a cross build installs none."""
+    """Return the PyPI projects that the variant's recipes bring, which a cross build skips."""
     recipes = [named_recipe(variant, "toolchains", name, Recipe) for name in variant.toolchain]
     urls = (
         p.url for recipe in recipes for part in (recipe, *recipe.choices) for p in part.packages

@@ -1,4 +1,4 @@
-"""From the wheel that setup.py made to the one that is handed out."""
+"""Turns the wheel that a project's build made into one that runs on other machines."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ def finish_wheel(build: Build, job: Job, project: str, raw_wheel: Path) -> tuple
         *_inspect_kernels(build, job, project, own),
         *(check_host_files(build, project, bundled.values()) if manylinux else ()),
     ]
-    refuse(problems, f"spoil {raw_wheel.name}")
+    refuse(problems, f"were found in {raw_wheel.name}")
     _hide_leaks(build, job, project, tree, search)
     check_loading(tree, _torch_wheel(build) if from_torch else None, layout, job)
     finished = layout.scratch / "finished" / tree.file_name

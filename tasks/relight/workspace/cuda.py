@@ -47,6 +47,7 @@ def catalogue() -> Catalogue:
 
 
 def wanted(build: Build) -> Cuda:
+    """Return the variant's `cuda` settings, or the defaults."""
     return build.variant.cuda or Cuda()
 
 

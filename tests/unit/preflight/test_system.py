@@ -27,7 +27,7 @@ def test_an_old_macos_is_refused(host_for, preflight):
     assert "needs macOS 13.0 or newer, and this is macOS 12.7.6" in preflight("amd-mps").refusal
 
 
-def test_all_that_apt_can_mend_is_one_line(host_for, preflight):
+def test_all_that_apt_can_fix_is_one_line(host_for, preflight):
     host = host_for("linux-cpu")
     host.program("dpkg-query", {"*": "libpng-dev installed\nlibjpeg-dev config-files"})
     host.remove("git", "gcc", "g++", "ccache")

@@ -47,7 +47,7 @@ class Lock:
         files.write_json(path, asdict(self))
 
     def commit_of(self, project: str, source: dict[str, str]) -> str | None:
-        """None when the project was locked from another URL or ref, or not at all."""
+        """Return the locked commit; None if this URL and ref of the project are not locked."""
         locked = self.refs.get(project, {})
         return locked["commit"] if source.items() <= locked.items() else None
 
@@ -64,6 +64,7 @@ def lock_command(variant: Variant) -> str:
 
 
 def read_lock(path: Path, fix: str) -> Lock | None:
+    """Read a lock, or return None if there is none. `fix` is the advice for a damaged one."""
     if not path.exists():
         return None
     try:
@@ -76,7 +77,7 @@ def read_lock(path: Path, fix: str) -> Lock | None:
 
 
 def _is_sound(lock: Lock) -> bool:
-    """Names and hashes end up in pip's and git's input, so they may be nothing else."""
+    """Check the form of every name and hash, because they are passed to pip and git."""
     return (
         all(isinstance(text, str) for key in SETS for text in lock.asked[key])
         and all(isinstance(oldest, str) for oldest in lock.platforms.values())
@@ -92,7 +93,7 @@ def target_name(platform: str, python: str) -> str:
 
 
 def requirements_of(variant: Variant) -> Sets:
-    """Without what does not matter: order, case, spaces and repeats."""
+    """Return the variant's requirements, ignoring order, case, spaces and repeats."""
     return {
         key: sorted({redact("".join(text.lower().split())) for text in getattr(variant, key)})
         for key in SETS
@@ -100,13 +101,13 @@ def requirements_of(variant: Variant) -> Sets:
 
 
 def platforms_of(variant: Variant) -> dict[str, str]:
-    """Each platform that the variant's wheels run on, with its oldest macOS or glibc."""
+    """Return each platform that the wheels run on, with its oldest macOS or glibc."""
     host, target = variant.host, variant.target
     return _platforms(target.os or host.os, target.arch or host.arch, host.min_os)
 
 
 def cross_hosts_of(variant: Variant) -> dict[str, str]:
-    """The other platforms that it builds on. A lock without them still fits."""
+    """Return the other platforms that can build the variant. A lock need not cover them."""
     host, own = variant.host, platforms_of(variant)
     every = _platforms(host.os, host.arch, host.min_os)
     return {platform: oldest for platform, oldest in every.items() if platform not in own}
@@ -123,7 +124,7 @@ def _platforms(system: str | None, arch: str | None, min_os: str | None) -> dict
 
 
 def on_a_cross_host(variant: Variant) -> Variant:
-    """There nothing is installed to be run, and the toolchain brings what is the target's."""
+    """Keep only the requirements that a cross build installs: its tools."""
     supplied = supplied_projects(variant)
     names = {text: re.split(r"[^\w.-]", text)[0].lower() for text in variant.requires}
     tools = (text for text, name in names.items() if name.replace("_", "-") not in supplied)
@@ -131,13 +132,13 @@ def on_a_cross_host(variant: Variant) -> Variant:
 
 
 def pythons_of(variant: Variant) -> tuple[str, ...]:
-    """A variant that names no Python builds for whichever runs relight."""
+    """Return the Pythons to lock for: those that the variant names, or else all."""
     named = dict.fromkeys(filter(None, (variant.python, *variant.pythons)))
     return tuple(named) or _ANY_PYTHON
 
 
 def refs_of(variant: Variant) -> dict[str, dict[str, str]]:
-    """The projects that nothing but a lock can pin."""
+    """Return the URL and ref of each project that has no commit, which the lock must pin."""
     return {
         name: {"url": _portable(project.url, variant.path.parent), "ref": project.ref}
         for name, project in variant.projects.items()
@@ -149,8 +150,8 @@ def _portable(url: str, folder: Path) -> str:
     return os.path.relpath(url, folder) if url.startswith("/") else redact(url)
 
 
-def misfits(lock: Lock, variant: Variant) -> list[str]:
-    """Each way in which the variant has changed since it was locked."""
+def changes_since(lock: Lock, variant: Variant) -> list[str]:
+    """List each way in which the variant has changed since it was locked."""
     reasons = []
     for key, wanted in requirements_of(variant).items():
         locked = lock.asked[key]

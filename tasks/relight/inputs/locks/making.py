@@ -20,7 +20,10 @@ _NO_LOCK = Lock(asked={}, platforms={}, refs={}, pins={}, sha256={})
 
 
 def make_lock(build: Build, job: Job, environ: Mapping[str, str]) -> Lock:
-    """Versions that are locked already stay where they can, since a new one may cost a compile."""
+    """Resolve the variant's requirements and refs for every platform and Python.
+
+    Versions that are already locked are kept where possible, since a new one may cost a compile.
+    """
     variant = build.variant
     previous = _previous(build, job)
     refs = _refs(build, job, previous)
@@ -50,7 +53,7 @@ def make_lock(build: Build, job: Job, environ: Mapping[str, str]) -> Lock:
 
 
 def _previous(build: Build, job: Job) -> Lock:
-    """The variant's own lock, or else that of the nearest variant that it extends."""
+    """Return the variant's own lock, or else that of its nearest ancestor."""
     for path in map(lockfile.lock_path, (build.variant.path, *build.variant.ancestors)):
         try:
             if lock := lockfile.read_lock(path, fix=""):
@@ -67,7 +70,7 @@ def _resolve(
     previous: Sets,
     sha256: dict[str, str],
 ) -> Sets:
-    """Adds the wheels' hashes to `sha256`."""
+    """Resolve both sets of requirements for one target, adding their hashes to `sha256`."""
     sets: Sets = {}
     for key in lockfile.SETS:
         # What both sets need, NumPy above all, runs in the version that it was built against.

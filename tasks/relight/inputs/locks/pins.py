@@ -31,6 +31,7 @@ class Pins:
 
 
 def pins_for(build: Build) -> Pins:
+    """Return the requirements and commits to build with, from the nearest lock that fits."""
     variant = build.variant
     command = lockfile.lock_command(variant)
     wanted = lockfile.on_a_cross_host(variant) if build.target.is_cross else variant
@@ -73,7 +74,7 @@ def _own_lock(variant: Variant) -> Lock | None:
     path = lockfile.lock_path(variant.path)
     fix = f"Run `{lockfile.lock_command(variant)}`."
     lock = lockfile.read_lock(path, fix)
-    if lock and (reasons := lockfile.misfits(_with_shipped_changes(lock, variant), variant)):
+    if lock and (reasons := lockfile.changes_since(_with_shipped_changes(lock, variant), variant)):
         raise UsageError(
             f"The lock {path} no longer fits {variant.name}.",
             cause="; ".join(reasons) + ".",
@@ -99,7 +100,7 @@ def _with_shipped_changes(lock: Lock, variant: Variant) -> Lock:
 
 
 def _inherited_lock(variant: Variant) -> tuple[Lock | None, str]:
-    """The lock and name of the nearest ancestor that asks for the same, or else of the nearest."""
+    """Find the nearest ancestor's lock, preferring one with the same requirements."""
     nearest: tuple[Lock | None, str] = None, ""
     for ancestor in variant.ancestors:
         fix = f"Run `doit lock variant={shlex.quote(str(ancestor))}`."
@@ -120,7 +121,7 @@ def _suits_the_host(lock: Lock, variant: Variant) -> bool:
 
 
 def _kept(wheels: list[str], requirements: tuple[str, ...]) -> tuple[str, ...]:
-    """Each locked version, unless a requirement rules it out."""
+    """Return a constraint for each locked version that no requirement rules out."""
     from packaging.requirements import InvalidRequirement, Requirement
     from packaging.utils import canonicalize_name, parse_wheel_filename
 
@@ -137,7 +138,7 @@ def _kept(wheels: list[str], requirements: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _platform(build: Build) -> str:
-    """Where the requirements are installed. `status` works on a machine that cannot build, too."""
+    """Name the platform that installs the requirements. It need not be this machine's."""
     target = build.target
     return f"{machine.system()}-{machine.architecture()}" if target.is_cross else target.name
 

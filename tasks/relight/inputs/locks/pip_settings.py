@@ -1,4 +1,4 @@
-"""The user's pip settings in uv's terms, so that a lock names what pip will find."""
+"""Translates the user's pip settings for uv, so that a lock names files that pip will find."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _SECTIONS = ("global", "download", ":env:")
 
 
 def read_pip_settings(environ: Mapping[str, str]) -> dict[str, str]:
-    """What `pip download` would go by, from every file and variable that pip reads."""
+    """Return the settings that `pip download` would use, from its files and variables."""
     listed = {
         f":env:.{name[4:].lower().replace('_', '-')}": value
         for name, value in environ.items()
@@ -49,7 +49,7 @@ def read_pip_settings(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def _ask_pip(environ: Mapping[str, str], *arguments: str) -> str:
-    """An environment made by pipx or uv has no pip, but the Python beneath it usually has."""
+    """Run pip. An environment made by pipx or uv has none, so its base Python is tried too."""
     for python in (sys.executable, os.path.realpath(sys.executable)):
         answer = Pip(Path(python), environ).ask(*arguments)
         if answer.ok:
@@ -58,7 +58,7 @@ def _ask_pip(environ: Mapping[str, str], *arguments: str) -> str:
 
 
 def uv_environment(pip: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
-    """uv's own variables are dropped, because pip does the installing and would not see them."""
+    """Return uv's environment. Its own variables are dropped, as pip would not see them."""
     environment = {name: value for name, value in environ.items() if not name.startswith("UV_")}
     for key, names in _VARIABLES.items():
         if key in pip:
@@ -82,6 +82,6 @@ def uv_environment(pip: Mapping[str, str], environ: Mapping[str, str]) -> dict[s
 
 
 def uv_options(pip: Mapping[str, str]) -> list[str]:
-    """Like pip, take the best version of all indexes."""
+    """Return the options that make uv choose among indexes as pip does."""
     no_index = SWITCH_WORDS.get(pip.get("no-index", "").lower())
     return ["--no-index"] if no_index else ["--index-strategy", "unsafe-best-match"]

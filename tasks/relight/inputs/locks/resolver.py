@@ -30,6 +30,8 @@ _NO_SOLUTION = 1
 
 @dataclass(frozen=True)
 class Environment:
+    """A platform and Python to resolve for."""
+
     platform: str
     oldest: str
     """The version of macOS or glibc that every wheel must install on."""
@@ -48,6 +50,8 @@ class Environment:
 
 
 class Resolver:
+    """Runs uv with the user's pip settings."""
+
     def __init__(self, job: Job, folder: Path, environ: Mapping[str, str], offline: bool) -> None:
         pip = read_pip_settings(environ)
         self._job = job
@@ -57,7 +61,7 @@ class Resolver:
 
     @cached_property
     def _uv(self) -> str:
-        """Looked for late: only `doit lock` needs it, so it is an optional dependency."""
+        """Find uv. Only `doit lock` needs it, so it is an optional dependency."""
         try:
             from uv import find_uv_bin
 
@@ -79,7 +83,7 @@ class Resolver:
     def resolve(
         self, requirements: Sequence[str], target: Environment, keep: Iterable[str]
     ) -> dict[str, str]:
-        """Each wheel's SHA-256 by its name. The versions of the wheels in `keep` are preferred."""
+        """Return the chosen wheels' SHA-256 by name, preferring the versions in `keep`."""
         if not requirements:
             return {}
         asked, answer = self._folder / "requirements.in", self._folder / "pylock.toml"
@@ -138,7 +142,7 @@ def _checked(text: str) -> str:
 
 
 def _preferences(wheels: Iterable[str]) -> str:
-    """uv keeps the versions that it finds in its output file."""
+    """Write these versions as an earlier output of uv's, which it then keeps."""
     versions = dict(parse_wheel_filename(wheel)[:2] for wheel in wheels)
     tables = (f'{{name = "{name}", version = "{version}"}}' for name, version in versions.items())
     return f'lock-version = "1.0"\ncreated-by = "relight"\npackages = [{", ".join(tables)}]\n'

@@ -1,7 +1,7 @@
-"""Will a Mac load it? Each binary of a wheel, bound as dyld would bind it, on any system.
+"""Predicts whether a Mac will load a wheel, by binding its symbols as dyld would.
 
-`inspection` has judged the load commands. A fault here is something that is certain to fail,
-because it costs the user their wheel. Whatever is less than certain is a doubt, or unchecked.
+It runs on any system. A fault refuses the wheel, so only a certain failure counts as one. Anything
+less is a doubt, which gives a warning, or is listed as unchecked.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from macholib import mach_o
 
 from relight.system import machine, process
 from relight.system.errors import Problem
+from relight.system.text import some_of
 from relight.variant.policy import policy
 from relight.wheels.audit import macos
 from relight.wheels.binary.linkedit import COALESCED, OWN, UNREADABLE, Image
@@ -35,13 +36,14 @@ _ASK_PYTHON = """
 import ctypes, sys
 print(*(name for name in sys.argv[1:] if not hasattr(ctypes.pythonapi, name[1:])))
 """
-_SHOWN = 3
 _RELINK = "Link it with the library that has them, in the version whose headers it was built with."
 _RETARGET = "Build it, and any static library in it, for the older macOS; or raise the target."
 
 
 @dataclass
 class Verdict:
+    """The result of binding a wheel's binaries."""
+
     faults: list[Problem] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     checked: int = 0
@@ -63,9 +65,9 @@ def read_images(paths: Mapping[str, Path], architecture: str) -> dict[str, Image
 def judge(
     own: Mapping[str, Path], beside: Mapping[str, Path], tag: PlatformTag, python: Path | None
 ) -> Verdict:
-    """The binaries of a wheel and of torch's beside it, by their names in site-packages.
+    """Bind a wheel's binaries, with torch's beside them. Both are keyed by installed path.
 
-    `python` is any that runs here and has the wheel's version.
+    `python` is any interpreter of the wheel's version that runs on this machine.
     """
     verdict = Verdict()
     for architecture in tag.architectures:
@@ -101,7 +103,7 @@ class _Loader:
                 self.verdict.doubts.append(f"{name} could not be checked in full: {error}.")
 
     def count_openmp(self, own: Collection[str]) -> None:
-        """The inspection counts the runtimes that have a runtime's name."""
+        """Find OpenMP runtimes linked into other libraries, which their names do not show."""
         holders = [name for name in self.images if self._surely_exports(name, _OPENMP_ENTRY)]
         if len(holders) > 1 and not all(map(policy().is_openmp, holders)) and {*holders} & {*own}:
             self._fault(
@@ -153,7 +155,7 @@ class _Loader:
         if outside:
             self._bind_outside(name, outside[0], missing)
         elif missing:
-            self._fault(f"{name} needs {_some(missing)} from {library}, which lacks it.", _RELINK)
+            self._fault(f"{name} needs {some_of(missing)} from {library}, which lacks it.", _RELINK)
 
     def _bind_outside(self, name: str, library: str, symbols: list[str]) -> None:
         late: dict[macos.Release, list[str]] = defaultdict(list)
@@ -166,10 +168,10 @@ class _Loader:
             else:
                 self.verdict.unchecked[library].add(symbol)
         for since, names in sorted(late.items()):
-            self._needs_macos(name, _some(names), since)
+            self._needs_macos(name, some_of(names), since)
 
     def _bind_flat(self, name: str, symbols: list[str], *, is_certain: bool) -> None:
-        """dyld tries everything that the process has loaded, of which only a part is known."""
+        """Bind symbols that dyld looks for in everything loaded, of which we know only part."""
         image = self.images[name]
         inside, outside = self._closure(name)
         missing = self._not_in(inside, symbols)
@@ -189,7 +191,7 @@ class _Loader:
             and (_OWN_CXX.match(symbol) or (was_searched and not _LOADED_BY_PYTHON.match(symbol)))
         ]
         if lost:
-            self._fault(f"{name} needs {_some(lost)}, which nothing exports.", _RELINK)
+            self._fault(f"{name} needs {some_of(lost)}, which nothing exports.", _RELINK)
         for symbol in {*missing} - {*lost}:
             self.verdict.unchecked["whatever is loaded"].add(symbol)
 
@@ -205,7 +207,7 @@ class _Loader:
         self.verdict.checked += len(symbols) - len(missing)
         if missing:
             self._fault(
-                f"{name} needs {_some(missing)} from Python, which lacks it.",
+                f"{name} needs {some_of(missing)} from Python, which lacks it.",
                 "Build it with the headers of the Python that the wheel is for.",
             )
 
@@ -223,7 +225,7 @@ class _Loader:
             return False
 
     def _closure(self, name: str, only: int = 0) -> tuple[list[str], list[str]]:
-        """It and what it loads, perhaps by one kind of command: in the wheels, and outside."""
+        """Return a binary and all that it loads, split into those in the wheels and the rest."""
         inside, outside = [name], []
         for each in inside:
             image = self.images[each]
@@ -236,13 +238,13 @@ class _Loader:
         return inside, outside
 
     def _resolve(self, name: str, reference: str) -> str | None:
-        """By its rpaths, or else as a library of that install name that is loaded already."""
+        """Find a library through the rpaths, or else by the install name of a loaded one."""
         places = self.images[name].binary.places(reference, posixpath.dirname(name))
         loaded = (each for each, image in self.images.items() if image.binary.own_name == reference)
         return next((each for each in (*places, *loaded) if each in self.images), None)
 
     def _needs_macos(self, name: str, what: str, since: macos.Release) -> None:
-        # Of a file that says it needs a newer one, the inspection has told already.
+        # The inspection has already reported a file whose own minimum is too new for the tag.
         own = self.images[name].binary
         if since <= (own.min_os if self.tag.is_too_old_for(own) else self.tag.min_os):
             return
@@ -254,8 +256,3 @@ class _Loader:
 
     def _fault(self, what: str, fix: str) -> None:
         self.verdict.faults.append(Problem(what, fix))
-
-
-def _some(symbols: list[str]) -> str:
-    more = len(symbols) - _SHOWN
-    return ", ".join(symbols[:_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""Judging a wheel: its binaries as another machine's loader would, and its expected features."""
+"""Checks a wheel's binaries as another machine's loader would, and its expected features."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ _REPORT = "Remove the linker flag that adds it."
 
 
 def inspect(tree: WheelTree, from_torch: Collection[str], build_folder: Path) -> Iterator[Problem]:
-    """`from_torch` names the libraries that torch's wheel puts beside a companion."""
+    """Report what would keep the wheel from loading elsewhere.
+
+    `from_torch` names the libraries that torch's wheel puts beside a companion.
+    """
     contents = {name: read_binaries(tree.folder / name) for name in tree.binaries()}
     installed = {*contents, *from_torch}
     for name, parts in contents.items():
@@ -135,7 +138,10 @@ def refuse_unknown_features(variant: Variant) -> None:
 
 
 def missing_features(expected: Sequence[str], binaries: Sequence[Path]) -> Iterator[Problem]:
-    """setup.py drops features without a word. A bundled libjpeg has the symbols, used or not."""
+    """Report each expected feature that setup.py silently dropped.
+
+    Pass only the project's own binaries: a bundled libjpeg has the symbols, used or not.
+    """
     for name in expected:
         feature = policy().features[name]
         symbols = [symbol.encode() for symbol in feature.symbols]

@@ -15,11 +15,11 @@ from functools import cache
 from pathlib import Path
 
 from relight.system import process
+from relight.system.text import some_of
 from relight.wheels.binary.platform_tag import read_binaries
 from relight.wheels.binary.scanning import scan
 from relight.wheels.tree import WheelTree
 
-_MOST_FILES = 3
 _IN_LONGER_PATH = re.compile(rb"/[\w.+-]*\Z")
 _IN_LONGER_NAME = re.compile(rb"[\w-]")
 _REST_OF_PATH = re.compile(rb"[\w./+@-]*")
@@ -29,6 +29,8 @@ _BELOW_HOME = re.compile(rb"/[\w./+@-]{3}")
 
 @dataclass(frozen=True)
 class Leak:
+    """A private path in a file."""
+
     offset: int
     length: int
     """Of the private part, with which `path` begins."""
@@ -36,6 +38,7 @@ class Leak:
 
 
 def private_paths(file: Path, build_folder: Path, home: Path) -> Iterator[Leak]:
+    """Find each mention of the build folder or the user's home in a file."""
     build_text = os.fsencode(build_folder)
     homes = {os.fsencode(each) for each in (home, home.resolve()) if each.name} - {build_text}
     for hit in scan(file, [build_text, *sorted(homes)]):
@@ -63,7 +66,7 @@ def hide_leaks(
     toolchain: Sequence[Path],
     warn: Callable[[str], None],
 ) -> list[str]:
-    """Return the files that changed. A path in the home that is still needed gets a warning."""
+    """Overwrite private paths, and return the changed files. A path still needed is warned of."""
 
     @cache
     def is_in_source(path: str) -> bool:
@@ -112,6 +115,4 @@ def _overwrite(file: Path, leak: Leak) -> None:
 
 
 def _listed(examples: dict[str, str]) -> str:
-    shown = [f"{name} ({path})" for name, path in list(examples.items())[:_MOST_FILES]]
-    more = len(examples) - len(shown)
-    return ", ".join(shown) + (f" and {more} more" if more else "")
+    return some_of([f"{name} ({path})" for name, path in examples.items()])

@@ -1,4 +1,4 @@
-"""Before a Mac wheel is packed: refuse one that dyld would, and say what is unsure."""
+"""Refuses a Mac wheel that dyld would not load, before it is packed."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from relight.workspace.layout import Layout
 
 
 def check_loading(tree: WheelTree, torch_wheel: Path | None, layout: Layout, job: Job) -> None:
+    """Raise on a certain failure, warn of doubts, and log what could not be checked."""
     if tree.target.system != "macos":
         return
     python = layout.python if layout.python.exists() else None
@@ -36,7 +37,7 @@ def check_loading(tree: WheelTree, torch_wheel: Path | None, layout: Layout, job
 def verdict_on(
     tree: WheelTree, torch_wheel: Path | None, scratch: Path, python: Path | None
 ) -> Verdict:
-    """A companion is judged with the libraries of `torch_wheel` beside it."""
+    """Bind the wheel's binaries; a companion's with the libraries of `torch_wheel`."""
     beside = {}
     if torch_wheel:
         with zipfile.ZipFile(torch_wheel) as archive:

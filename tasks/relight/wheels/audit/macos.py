@@ -39,14 +39,17 @@ def release(text: str) -> Release:
 
 
 def first_with_library(reference: str) -> Release | None:
+    """Return the first macOS with this system library, if it is known."""
     return _first(reference, _additions().libraries)
 
 
 def first_with_symbol(name: str) -> Release | None:
+    """Return the first macOS with this symbol, if it is known."""
     return _first(name, _additions().symbols)
 
 
 def surely_has(name: str, macos: Release) -> bool:
+    """Tell whether this macOS is known to have the symbol."""
     listed = release(_additions().listed_symbols_are_in) if name in _listed() else None
     since = first_with_symbol(name) or listed
     return since is not None and since <= macos

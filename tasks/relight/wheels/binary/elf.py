@@ -14,7 +14,7 @@ _ARCHITECTURES = {"EM_X86_64": "x86_64", "EM_AARCH64": "arm64", "EM_386": "i686"
 
 
 def read_elf(stream: BinaryIO) -> list[Binary]:
-    """Nothing for object files and GPU code, which no loader opens."""
+    """Describe a library or program. Object files and GPU code give an empty list."""
     from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 
@@ -28,7 +28,7 @@ def read_elf(stream: BinaryIO) -> list[Binary]:
 
 
 def section_digests(stream: BinaryIO) -> dict[str, bytes]:
-    """A fingerprint of each section's content; nothing for a damaged file."""
+    """Return a digest of each section's content; empty for a damaged file."""
     from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 

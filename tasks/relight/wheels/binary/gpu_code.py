@@ -31,6 +31,7 @@ class GpuCode:
 
 
 def gpu_code(binary: Path) -> GpuCode | None:
+    """Return the architectures that a binary has kernels for; None if it has no kernels."""
     with binary.open("rb") as stream:
         found = {e for hit in scan(binary, [_CONTAINER]) for e in _entries(stream, hit.offset)}
 
@@ -42,7 +43,7 @@ def gpu_code(binary: Path) -> GpuCode | None:
 
 
 def missing_kernels(found: Mapping[str, GpuCode], listed: str) -> Iterator[Problem]:
-    """`listed` is TORCH_CUDA_ARCH_LIST. A package may ignore it, and name its own."""
+    """Report each binary that cannot run on an architecture of TORCH_CUDA_ARCH_LIST."""
     for name, code in found.items():
         has = ";".join([*code.machine_code, *(f"{each}+PTX" for each in code.ptx)])
         if absent := [each for each in numbered(listed) if not runs_on(has, each)]:
@@ -54,7 +55,7 @@ def missing_kernels(found: Mapping[str, GpuCode], listed: str) -> Iterator[Probl
 
 
 def shortfalls(found: Mapping[str, GpuCode], listed: str) -> Iterator[str]:
-    """Where a wheel works, but is not what was asked for."""
+    """Describe kernels that will run, but are not in the form that was asked for."""
     for name, code in found.items():
         native = ";".join(code.machine_code)
         if late := [each for each in numbered(listed) if not runs_on(native, each)]:

@@ -166,7 +166,7 @@ def _chained_imports(fixups: bytes) -> Iterator[Import]:
 
 
 def is_in_trie(trie: bytes, name: bytes) -> bool:
-    """One walk down, as dyld does: libtorch_cpu exports 65,000 long names."""
+    """Look a name up in the export trie, without decoding all of libtorch's 65,000 names."""
     table = _Table(trie)
     nodes = [(0, name)] if trie else []
     for start, rest in nodes:

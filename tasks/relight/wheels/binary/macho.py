@@ -83,7 +83,7 @@ def read_macho(stream: BinaryIO) -> list[Binary]:
 
 
 def read_slices(stream: BinaryIO) -> list[Slice]:
-    """Those that a loader could open."""
+    """Return each architecture of the file that a loader could open."""
     try:
         return [each for place in _places(stream) for each in _read_slice(stream, *place)]
     except (struct.error, ValueError, OSError) as error:

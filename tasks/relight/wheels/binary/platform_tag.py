@@ -19,6 +19,8 @@ _ARCHITECTURES = {"aarch64": ("arm64",), "universal2": ("x86_64", "arm64")}
 
 @dataclass(frozen=True)
 class PlatformTag:
+    """The system, processors and oldest release that a wheel's name promises."""
+
     tag: str
     system: System | None
     """None for a tag that promises no binaries, such as `any`."""
@@ -48,7 +50,7 @@ class PlatformTag:
         return bool(self.min_os) and binary.min_os[:digits] > self.min_os[:digits]
 
     def read(self, path: Path) -> Binary | None:
-        """The part of a file that these machines would load, if it has one."""
+        """Describe the part of a file that these machines would load, if it has one."""
         return next(filter(self.fits, read_binaries(path)), None)
 
 
@@ -57,7 +59,7 @@ def is_binary(start: bytes) -> bool:
 
 
 def read_binaries(path: Path) -> list[Binary]:
-    """Each architecture of a library or program; nothing for any other file."""
+    """Describe each architecture of a library or program; empty for any other file."""
     with path.open("rb") as stream:
         magic = stream.read(4)
         stream.seek(0)

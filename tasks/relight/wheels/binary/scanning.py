@@ -19,7 +19,7 @@ class Hit:
 
 
 def scan(path: Path, needles: Collection[bytes]) -> Iterator[Hit]:
-    """Each place where one of `needles` stands, once, with the bytes around it."""
+    """Yield each occurrence of any of `needles`, with the bytes around it."""
     margin = _CONTEXT + max(map(len, needles), default=0)
     with path.open("rb") as stream:
         for start in range(0, path.stat().st_size, _BLOCK):

@@ -28,7 +28,7 @@ _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"](\w[\w./+-]*)[>"]')
 
 
 def libraries_of(torch_wheel: Path) -> list[str]:
-    """What a companion can count on finding in site-packages."""
+    """List the libraries in torch's wheel, which a companion need not bundle."""
     with zipfile.ZipFile(torch_wheel) as archive:
         folder = f"{main_package(torch_wheel.name, archive.namelist())}/lib"
 
@@ -41,6 +41,7 @@ def libraries_of(torch_wheel: Path) -> list[str]:
 
 
 def vendor_libraries(tree: WheelTree) -> set[str]:
+    """Name the GPU vendor's libraries that the wheel's binaries load."""
     binaries = filter(None, (tree.target.read(tree.folder / name) for name in tree.binaries()))
     return {name for binary in binaries for name in binary.needs if policy().is_vendor(name)}
 
@@ -52,7 +53,7 @@ def bundle(
     job: Job,
     nvidia: NvidiaWheels | None = None,
 ) -> dict[str, Path]:
-    """Return the original of each library that was copied in, by its name in the wheel.
+    """Copy in the libraries that the wheel needs. Returns their originals by name in the wheel.
 
     A library that cannot be found is left for the inspection, which reports all of them at once.
     """
@@ -64,9 +65,9 @@ def bundle(
             job.log(f"Leaving out {name}: torch's wheel has it.")
             (tree.folder / name).unlink()
         else:
-            bundler.admit(name)
+            bundler.queue(name)
     while bundler.waiting:
-        bundler.settle(bundler.waiting.popleft())
+        bundler.resolve_needs(bundler.waiting.popleft())
     return dict(sorted(bundler.originals.items()))
 
 
@@ -82,11 +83,11 @@ class _Bundler:
     waiting: deque[str] = field(default_factory=deque)
     originals: dict[str, Path] = field(default_factory=dict)
 
-    def admit(self, name: str) -> None:
+    def queue(self, name: str) -> None:
         self.installed.append(name)
         self.waiting.append(name)
 
-    def settle(self, name: str) -> None:
+    def resolve_needs(self, name: str) -> None:
         """Bring in what one binary needs, and leave it with no rpath into this machine."""
         path, folder = self.tree.folder / name, posixpath.dirname(name)
         old = self.tree.target.read(path)
@@ -128,7 +129,7 @@ class _Bundler:
         return [*([found] if found else []), *policy().platform(binary.system).driver_rpaths]
 
     def _provide(self, name: str, binary: Binary, reference: str) -> str | None:
-        """The name in site-packages of the library that `reference` means."""
+        """Return the installed path of a library, bundling it if no wheel has it yet."""
         file_name = posixpath.basename(reference)
         for candidate in self.installed:
             if posixpath.basename(candidate) == file_name:
@@ -147,7 +148,7 @@ class _Bundler:
             self.job.log(f"Bundling {original} as {name}")
             self.tree.add(name, original)
             self.originals[name] = original
-            self.admit(name)
+            self.queue(name)
             for plugin in _plugins(original):
                 self._copy(plugin)
         return name
@@ -164,7 +165,10 @@ def _plugins(library: Path) -> list[Path]:
 
 
 def ship_headers(tree: WheelTree, layout: Layout) -> list[str]:
-    """Those that torch's own include, so that extensions compile. Returns what was added."""
+    """Add the outside headers that torch's own include, so that extensions compile.
+
+    Returns the names of the files and folders that were added.
+    """
     include = f"{tree.package}/include/"
     folders = [each for glob in policy().header_folders for each in sorted(layout.root.glob(glob))]
     waiting = [name for name in tree.names() if name.startswith(include)] if folders else []

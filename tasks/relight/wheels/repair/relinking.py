@@ -25,7 +25,7 @@ def relink(
     job: Job,
     environment: Mapping[str, str],
 ) -> None:
-    """Make the file that reads as `old` read as `new`, whose `needs` are in the same order."""
+    """Edit a binary's libraries and rpaths from `old` to `new`, whose `needs` correspond."""
     renames = {was: now for was, now in zip(old.needs, new.needs, strict=True) if was != now}
     if old.system == "linux":
         _relink_elf(path, old, new, renames, job, environment)
@@ -35,7 +35,7 @@ def relink(
 
 
 def find_patchelf(build_path: str) -> str:
-    """The one in the build's environment, else relight's own, and only then the system's."""
+    """Find patchelf: in the build's environment, else relight's own, else the system's."""
     first, _, rest = build_path.partition(os.pathsep)
     folders = os.pathsep.join([first, sysconfig.get_path("scripts"), rest])
     if patchelf := shutil.which("patchelf", path=folders):
@@ -47,9 +47,9 @@ def find_patchelf(build_path: str) -> str:
 
 
 def sign(path: Path, job: Job) -> None:
-    """Apple Silicon kills a process that loads a file whose signature no longer fits.
+    """Sign a changed file, or Apple Silicon would kill the process that loads it.
 
-    Linux has no codesign, and needs none: it builds only for Intel Macs, unsigned.
+    Linux has no codesign and needs none: it builds only for Intel Macs, which load unsigned files.
     """
     if shutil.which("codesign"):
         job.run(["codesign", "--force", "--sign", "-", path])

@@ -18,7 +18,7 @@ _LIBRARY = re.compile(r"\.(a|dylib|so[\d.]*)$")
 
 
 def scrub(tree: WheelTree, layout: Layout, project: str, bundled: Mapping[str, Path]) -> list[str]:
-    """Return the files that changed. Binaries stay as they are: their sizes must not change."""
+    """Make mentions of the build folder in text files relative, and return those files."""
     root = os.fsencode(layout.root)
     mention = re.compile(re.escape(str(layout.root)) + _REST_OF_PATH)
     changed = []
@@ -49,7 +49,7 @@ def _for_cmake(
     below: str,
     bundled: Mapping[str, Path],
 ) -> str:
-    """What a path of the build means to someone who calls find_package on the installed wheel."""
+    """Translate a path of the build for someone who calls find_package on the installed wheel."""
 
     def installed(target: str) -> str:
         step = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(name)}")

@@ -18,6 +18,8 @@ from relight.workspace.layout import Layout
 
 @dataclass
 class LibrarySearch:
+    """Looks for libraries where the build's linker and loader would."""
+
     layout: Layout
     environment: Mapping[str, str]
     """The one that the project was built in."""
@@ -26,14 +28,14 @@ class LibrarySearch:
     def find(
         self, reference: str, *, first: Iterable[str] = (), last: Iterable[str] = ()
     ) -> Path | None:
-        """The first file of that name that fits the target. `first` and `last` name files."""
+        """Find a library that fits the target, trying the files in `first` and `last` too."""
         for path in self._candidates(reference, first, last):
             if path.is_file() and self.target.read(path):
                 return path
         return None
 
     def vendor_rpath(self, reference: str, rpaths: Iterable[str]) -> str | None:
-        """The folder of a GPU vendor's library, where the loader would not look by itself."""
+        """Find the folder of a GPU vendor's library, for use as an rpath."""
         name = posixpath.basename(reference)
         for folder in (*self.vendor_folders, *(Path(each) for each in rpaths if each[:1] == "/")):
             # The toolkit's stubs exist only to be linked with.

@@ -42,7 +42,7 @@ def test_each_requirement_has_a_wheel_for_the_host(name):
     path = lockfile.lock_path(variant.path)
     lock = lockfile.read_lock(path, fix="")
     assert lock, f"Run `{lockfile.lock_command(variant)}`."
-    assert lockfile.misfits(lock, variant) == []
+    assert lockfile.changes_since(lock, variant) == []
     for platform, oldest in lockfile.platforms_of(variant).items():
         for python in lockfile.pythons_of(variant):
             supported = tags_of(platform, oldest, python)

@@ -6,7 +6,7 @@ from wheel_support import elf, needs_linux, run
 pytestmark = needs_linux
 
 
-def test_an_executable_stack_is_refused_and_linking_again_mends_it(shop, tmp_path):
+def test_an_executable_stack_is_refused_and_linking_again_fixes_it(shop, tmp_path):
     unmarked = tmp_path / "unmarked.o"
     run("as", "-o", unmarked, stdin="nop\n")
     elf(shop.torch / "libcore.so", "", unmarked, "-Wl,-z,execstack")
