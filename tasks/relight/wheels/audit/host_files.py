@@ -22,7 +22,7 @@ def check_host_files(build: Build, project: str, bundled: Iterable[Path]) -> Ite
     They are taken from ninja's dependency lists, the linker's trace and the bundled libraries.
     """
     read = {name for names in outside_inputs(build, project).values() for name in names}
-    real = {Path(os.path.realpath(name)) for name in (*read, *bundled)}
+    real = {Path(os.path.realpath(name)) for name in (*read, *map(str, bundled))}
     layout = build.layout
     # smoke's trial folder links to the toolchain of the real one, and uses its objects.
     own = (layout.root, layout.toolchain.resolve().parent, layout.source(project), layout.build)
