@@ -43,4 +43,4 @@ torch:
     USE_VALGRIND: 0
     USE_XNNPACK: 0
 torchvision: {url: "assembled:vision", ref: v0.21.0, version: 0.21.0, expect: [jpeg, png, webp]}
-torchaudio: {url: "assembled:audio", ref: v2.6.0, version: 2.6.0}
+torchaudio: {url: "assembled:audio", ref: v2.6.0, version: 2.6.0, runtime_requires: [soundfile]}

@@ -16,3 +16,5 @@ torch:
     USE_MPI: 0
     USE_NUMA: 0
     USE_XNNPACK: 0  # Half of all the objects, for mobile models only.
+torchaudio:
+  runtime_requires: [soundfile]  # For load and save.

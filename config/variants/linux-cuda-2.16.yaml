@@ -26,4 +26,6 @@ torchaudio:
   url: https://github.com/pytorch/audio
   commit: 455331b1b3bb4aabfe3228f6f911fc3f11ae93b1
   version: 2.11.1
+  patches: [torchaudio/2.11/soundfile-without-torchcodec.patch]
+  runtime_requires: [soundfile]  # For load and save.
   flags: {USE_CUDA: 0}  # Its few kernels are for RNN-T and CTC, and the CPU has the rest.
