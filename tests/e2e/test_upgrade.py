@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from rehearsal import OBJECTS, RELIGHT, Demo
-from support import CHECKOUT, git
+from support import CHECKOUT, git, write_tree
 
 RELEASES = ("605e50dda69fefb5e7fa0adc72b71f3bfcbbaf18", "eb609c1626a2857ef9656125f8652da3ed00fd37")
 VARIANT = "torch: {flags: {USE_CHECKS: yes}, patches: [demo/mean-of-each-row.patch]}"
@@ -127,6 +127,17 @@ def test_a_begun_folder_of_any_variant_keeps_what_its_commands_are_made_of(tmp_p
     then, now = described(release, THEN), described(CHECKOUT, NOW)
     for name in names:
         assert now[name] == then[name], name
+
+
+def test_a_fetched_toolchain_stays_intact_and_an_old_stamp_loses_its_secret(tmp_path):
+    demo = Demo(tmp_path, (sys.executable, str(unpacked(RELEASES[-1], tmp_path) / "dodo.py")))
+    demo.restore().write_variant("toolchain: [mine]\nflags: {CXX: c++ -DKEY=s3cret}")
+    write_tree(demo.project, {"toolchains/mine.yaml": "format: 1\nfiles: {a: b}\nlinks: {c: a}"})
+    demo.run("toolchain")
+    assert "s3cret" in (demo.root / "stamps/preflight.json").read_text()
+    demo.program = RELIGHT
+    assert "up to date" in demo.run("toolchain")
+    assert "s3cret" not in (demo.root / "stamps/preflight.json").read_text()
 
 
 def test_a_stored_variant_can_still_remove_what_its_parent_no_longer_lists(make_build):

@@ -53,6 +53,11 @@ def install(build: Build, job: Job) -> None:
             job.run(command, cwd=folder)
     for entry in _entries(folder):
         os.utime(entry, (_DATE, _DATE), follow_symlinks=False)
+    record_as_installed(build)
+
+
+def record_as_installed(build: Build) -> None:
+    """Take the folder as it is now for intact."""
     build.layout.state.toolchain.write(_state(build))
 
 

@@ -9,12 +9,14 @@ the folder counts as migrated only once the last is done.
 from __future__ import annotations
 
 import re
+import stat
 from dataclasses import replace
 
 from relight.compiler import ninja_log
 from relight.compiler.dependencies import files_read, record_as_found
 from relight.compiler.tuning import INPUTS, Tuning, tools_digest, tuning_of
 from relight.inputs.source.worktree import worktrees_on_disk
+from relight.inputs.toolchain import record_as_installed
 from relight.inputs.traits import identify_compilers
 from relight.stages.base import Stage
 from relight.stages.companion import Companion
@@ -31,7 +33,7 @@ from relight.workspace import cuda, kept_config, selection
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts, wheel_stage
 from relight.workspace.stamps import Inputs
-from relight.workspace.state import BeganWith, BuiltAgainst
+from relight.workspace.state import BeganWith, BuiltAgainst, InstalledToolchain
 
 _FLAG_NAME = re.compile(r"[A-Z_][A-Z0-9_]*")
 _FIRST_TUNING = "pytorch.yaml"
@@ -46,6 +48,7 @@ def migrate(build: Build) -> Build:
     if has_objects:
         kept_config.keep(layout, FORMAT_1)
         build = selection.with_kept_config(build)
+    _restate_toolchain(build)
     then = _host_then(build)
     if not layout.state.began_with.read():
         layout.state.began_with.write(_began_with(build, then, has_objects))
@@ -54,6 +57,21 @@ def migrate(build: Build) -> Build:
     if then:
         _restate_stamps(build, then)
     return build
+
+
+def _restate_toolchain(build: Build) -> None:
+    """Format 1 described the toolchain's folder by the size and date of its regular files."""
+    folder = build.layout.toolchain
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    statuses = ((str(path), path.lstat()) for path in found)
+    listing = sorted(
+        (name, status.st_size, int(status.st_mtime))
+        for name, status in statuses
+        if stat.S_ISREG(status.st_mode)
+    )
+    then = InstalledToolchain(build.toolchain.digest, files.digest([folder, listing]))
+    if build.layout.state.toolchain.read() == then:
+        record_as_installed(build)
 
 
 def _host_then(build: Build) -> HostFacts | None:

@@ -129,8 +129,9 @@ def write_owner(build: Build) -> None:
 
 
 def builder_of(build: Build) -> str:
-    """The pid of the run that holds the build's folder; empty when none does."""
-    return locking.holder(build.layout.root / "lock")
+    """Return the pid of another run that holds the build's folder, or "" if none does."""
+    pid = locking.holder(build.layout.root / "lock")
+    return "" if pid == str(os.getpid()) else pid
 
 
 def _identity(build: Build) -> str:
