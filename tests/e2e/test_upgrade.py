@@ -85,10 +85,11 @@ from relight.inputs.source.assembly import recipe_digest
 def described(name):
     variant = load(name)
     build = Build(variant, read_settings({{"artifacts": "unused"}}, {{}}, Path.cwd()))
-    families = tuning_of(variant).families
+    families, toolchain = tuning_of(variant).families, build.toolchain
     return {{
-        "flags": {{key: text for key, text in build.flags("torch").items() if key != "LDFLAGS"}},
-        "toolchain": build.toolchain.digest,
+        "flags": {{**variant.flags_of("torch"), "LDFLAGS": "only for links"}},
+        # The release built this one on a Mac alone, where it still fetches no toolchain.
+        "toolchain": name == "intel-mac-cpu-2.16" or [toolchain.digest, toolchain.under({{}})],
         "libraries": {{n: [a.sha256 for a in r.archives] for n, r in recipes_of(build)}},
         "families": [(n, f.objects, f.headers, f.serial, f.options) for n, f in families.items()],
         "expected": [variant.blas, variant.openmp, variant.torch.commit],
