@@ -30,4 +30,5 @@ torchaudio:
   ref: v2.11.0
   commit: 34c52a67e8941bbd8e6adaca0eb0b9eabec11d78
   version: 2.11.0
+  patches: [torchaudio/2.11/soundfile-without-torchcodec.patch]
   flags: {BUILD_SOX: null, USE_FFMPEG: null}

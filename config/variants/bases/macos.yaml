@@ -30,3 +30,5 @@ torch:
 torchvision:
   flags: {FORCE_MPS: 1, TORCHVISION_USE_WEBP: 0}
   expect: [jpeg, png, mps]
+torchaudio:
+  runtime_requires: [soundfile]  # For load and save.
