@@ -32,6 +32,20 @@ _NEEDS_A_REAL_TORCH = re.compile(
 )
 
 
+class _TrialBuild(Build):
+    def flags(self, project: str | None, from_host: dict[str, str] | None = None) -> dict[str, str]:
+        """Name CMake's toolchain file by its real path, and not through the link.
+
+        It limits CMake's searches to the artifact folder that it lies in. The real one holds the
+        copy too, so a file is found by either of its names.
+        """
+        flags = super().flags(project, from_host)
+        if given := flags.get("CMAKE_TOOLCHAIN_FILE"):
+            real = given.replace("{toolchain}", str(self.layout.toolchain.resolve()))
+            return {**flags, "CMAKE_TOOLCHAIN_FILE": real}
+        return flags
+
+
 class TrialFolder:
     """The copy lies in scratch/, which every stage empties before it starts.
 
@@ -41,7 +55,7 @@ class TrialFolder:
 
     def __init__(self, real: Build, job: Job, sample: Sample) -> None:
         settings = replace(real.settings, artifacts=real.layout.scratch / "smoke", hosts=None)
-        self.build = Build(real.variant, settings)
+        self.build: Build = _TrialBuild(real.variant, settings)
         self._real, self._job, self._sample = real, job, sample
 
     def create(self) -> None:
