@@ -1,6 +1,6 @@
-# Wrong results that owners have reported. A fault never excuses a failure: it gives it a name.
+# Known faults of particular GPUs. An entry gives a failure a name; the check still fails.
 # `gpu` is searched for in the GPU's name and `cases` is matched at the start of a case's name.
-# A workaround defines a function to call in place of `replaces`; verify tries it before advising it.
+# Another case has the fault too if it passes once one of `ops` is replaced by its equivalent.
 format: 1
 faults:
   linear:
@@ -12,19 +12,7 @@ faults:
     device: mps
     gpu: &amd AMD|Radeon
     cases: '(linear|mv) '
-    workarounds:
-      - advice: Replace F.linear by torch.mm with a contiguous transposed weight.
-        replaces: F.linear
-        code: |
-          def linear(x, weight, bias=None):
-              out = torch.mm(x.reshape(-1, x.shape[-1]), weight.t().contiguous())
-              out = out.reshape(*x.shape[:-1], -1)
-              return out if bias is None else out + bias
-      - advice: Replace torch.mv by a product and a sum.
-        replaces: torch.mv
-        code: |
-          def mv(matrix, vector):
-              return (matrix * vector).sum(-1)
+    ops: [linear, mv]
 
   argmax:
     summary: argmax returns zeros or -9223372036854775808.
@@ -35,12 +23,7 @@ faults:
     device: mps
     gpu: *amd
     cases: 'argmax '
-    workarounds:
-      - advice: Replace argmax by the indices that max returns.
-        replaces: torch.argmax
-        code: |
-          def argmax(x, dim=None):
-              return x.flatten().max(0).indices if dim is None else x.max(dim).indices
+    ops: [argmax]
 
   multinomial:
     summary: multinomial returns -9223372036854775808 for one sample.
@@ -51,12 +34,6 @@ faults:
     device: mps
     gpu: *amd
     cases: 'multinomial '
-    workarounds:
-      - advice: Sample on the CPU.
-        replaces: torch.multinomial
-        code: |
-          def multinomial(weights, count):
-              return torch.multinomial(weights.cpu(), count).to(weights.device)
 
   int64:
     summary: int64 arithmetic is cut to 32 bits.
@@ -92,3 +69,27 @@ faults:
     device: mps
     gpu: *amd
     cases: interpolate nearest
+
+  simd-group-matrices:
+    summary: Cholesky and the large int8 product use matrix instructions that only Apple's GPUs have.
+    reported_on: no card yet; it follows from the kernels in torch 2.7 and 2.11
+    device: mps
+    gpu: &not-apples AMD|Radeon|Intel
+    cases: '(cholesky|_weight_int8pack_mm) '
+    ends: [crashed, wrong]
+
+  shuffle-and-fill:
+    summary: cummax, cummin and logcumsumexp use a SIMD shuffle that only Apple's GPUs have.
+    reported_on: a Radeon RX 6900 XT, for that instruction in another program; torch 2.11 uses it
+    links: [https://github.com/WebODM/OpenSplat/issues/152]
+    device: mps
+    gpu: *not-apples
+    cases: '(cummax|cummin|logcumsumexp) '
+    ends: [crashed, wrong]
+
+  rms-norm:
+    summary: rms_norm assumes 32 lanes, and Polaris and Vega have 64.
+    reported_on: no card yet; it follows from the kernels in torch 2.7
+    device: mps
+    gpu: *amd
+    cases: 'rms_norm \d'

@@ -13,19 +13,21 @@ from relight.commands.verify import verify_existing, verify_install
 from relight.release.verified import verification_of
 from relight.stages.verify import Verify
 from relight.system.errors import RelightError
-from relight.verify import examine, interpreter, limits, plan, watched
+from relight.verify import examine, interpreter, limits, plan, supervisor
 from relight.verify.interpreter import results_folder
 from relight.verify.mending.mend import failures_and_aborts
+from relight.verify.mending.package import MendsPackage
 from relight.verify.record import read_record
 from support import CHECKOUT
 from torch_support import DEVICE, IN_TORCH, PYTHON, REAL_TORCH, installed, need, output_of, run_in
 from verify_support import session_in
 
 pytestmark = REAL_TORCH
+RELEASED = "eb609c1626a2857ef9656125f8652da3ed00fd37"
 TRAINER = IN_TORCH / "train_transformer.py"
 LAST_ROUTE = "float64" if DEVICE == "cpu" else "cpu"
 ENDLESS = """\
-import os, torch
+import os, sys, torch; assert sys.argv[1:] == ['--token', 'two words']
 model = torch.nn.Linear(7, 7).to(os.environ["TORCH_DEVICE"])
 x = torch.randn(11, 7).to(model.weight.device)
 try:
@@ -105,7 +107,9 @@ def only_cases(patch, *ops):
 def mended(tmp_path_factory, kernels):
     environment = Faulty(tmp_path_factory.mktemp("mended"), kernels)
     with pytest.MonkeyPatch.context() as patch:
-        only_cases(patch, "linear", "gelu", "layer_norm", "argmax", "mish", "log2", "transformer")
+        only_cases(
+            patch, "linear", "gelu", "layer_norm", "argmax", "mish", "log2", "transformer", "erf"
+        )
         environment.record = environment.run(mend.run)
     return environment
 
@@ -128,6 +132,13 @@ def test_each_fault_gets_the_cheapest_route_that_cures_it(mended):
     assert mended.record.counts["passed"] == len(mended.record.results)
     assert all(each.seconds for each in mended.record.mends if each.route != "unpinned")
     assert "addmm runs on contiguous copies" in (mended.results / "report.html").read_text()
+
+
+def test_only_the_checks_that_call_a_mended_op_run_again(mended):
+    log = (mended.results / "logs/verify.log").read_text()
+    assert log.count("passed: erf 31x33 float32 (") == 1
+    assert log.count("passed: gelu 31x33 float32 (") == 1
+    assert "passed: gelu 31x33 float32 +backward (" in log
 
 
 def test_a_transformer_trains_wrong_without_the_mends_and_right_with_them(mended):
@@ -183,7 +194,9 @@ def test_a_program_is_stopped_and_its_first_wrong_op_is_named_and_mended(faulty,
     program = faulty.folder / "my work/train.py"
     program.parent.mkdir()
     program.write_text(ENDLESS)
-    error, record = faulty.fails(program=program)
+    command = f"python '{program}' --token 'two words'"
+    error, record = faulty.fails(program=command)
+    assert "two words" not in error.fix + (faulty.results / "verify.json").read_text()
     assert error.cause.startswith(f"roll(float32 11x7) at {program}:6: wrong")
     assert record.failures[1].name.endswith("train.py:7, in the backward pass")
     assert "nothing new" in record.results[-1].detail
@@ -192,37 +205,86 @@ def test_a_program_is_stopped_and_its_first_wrong_op_is_named_and_mended(faulty,
     assert "AssertionError" in run_in(faulty.python, script).stderr
     output_of(PYTHON, script)
 
-    found = {each.op for each in faulty.run(mend.run, program=program).mends}
+    # Without the program, mend keeps its results and makes the calls that failed again.
+    later = faulty.run(mend.run)
+    assert later.passed
+    found = {each.op for each in later.mends}
     assert found >= {"aten::roll", "aten::gelu_backward"}
-    # Without the program nothing shows those faults, which is no reason to drop their mends.
+    assert {each.name for each in later.results} >= {each.name for each in record.results}
+    # With those results gone nothing shows the faults, which is no reason to drop their mends.
+    (faulty.results / "verify.json").unlink()
     assert {each.op for each in faulty.run(mend.run).mends} == found
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("print('hello')", f"ran nothing on {DEVICE}"),
-        ("import torch\ntorch.ones(2, device='{0}') + torch.ones(3, device='{0}')", "on line 2"),
-        ("import torch\n\ntorch.nn.Mish()(torch.ones(2, device='{0}').bfloat16())", r"mish.*py:3"),
+        ("print('hello')", f"(?s)hello.*ran nothing on {DEVICE}"),
+        (
+            "import argparse as a; p = a.ArgumentParser(); p.add_argument('data'); p.parse_args()",
+            "(?s)arguments are required: data.*it exited with 2",
+        ),
+        (
+            "import torch\ntorch.ones(2, device='{0}') + torch.ones(3, device='{0}')",
+            r'(?s)Traceback.{0,40}File "[^"]*train.py", line 2.*on line 2: RuntimeError: The size',
+        ),
     ],
 )
-def test_a_program_that_proves_nothing_or_dies_is_no_pass(faulty, monkeypatch, text, words):
-    only_cases(monkeypatch)
-    monkeypatch.setattr("relight.verify.builtin.probe", lambda *_: None)
+def test_a_program_that_fails_by_itself_shows_its_error_before_any_case_runs(
+    faulty, monkeypatch, capsys, text, words
+):
+    monkeypatch.setattr(examine, "check_ops", None)
     (faulty.folder / "train.py").write_text(text.format(DEVICE))
     error, record = faulty.fails(program="train.py")
-    assert re.search(words, error.cause)
+    assert re.search(words, capsys.readouterr().out + error.cause)
+    assert record is None
+
+
+def test_a_program_that_dies_in_an_op_names_it(faulty, monkeypatch):
+    monkeypatch.setattr(examine, "check_ops", lambda *_: None)
+    text = f"import torch\n\ntorch.nn.Mish()(torch.ones(2, device={DEVICE!r}).bfloat16())"
+    (faulty.folder / "train.py").write_text(text)
+    error, record = faulty.fails(program="-m train")
+    assert re.search(r"mish.*py:3", error.cause)
     assert len(record.failures) == 1
+
+
+def test_the_mends_of_the_last_release_are_brought_up_to_date(faulty, mended, monkeypatch, capsys):
+    only_cases(monkeypatch)
+    package = MendsPackage(faulty.site)
+    package.folder.mkdir()
+    archive = ["git", "-C", CHECKOUT, "archive", f"{RELEASED}:tasks/relight/mends"]
+    subprocess.run(
+        ["tar", "x", "-C", package.folder], input=subprocess.check_output(archive), check=True
+    )
+    shutil.copy(mended.site / "relight_mends.pth", faulty.site)
+    stored = json.loads((mended.site / "relight_mends/mends.json").read_text())
+    found = {"device": DEVICE, "symptom": "wrong", "cures": "a call", "found_with": "depth=full"}
+    routes = {"aten::ge": "float32", "aten::reflection_pad2d": "decomposition"}
+    stored["mends"] = [{"op": op, "route": route, **found} for op, route in routes.items()]
+    (package.folder / "mends.json").write_text(json.dumps(stored))
+    code = f"import torch; x = torch.full([1, 2, 3, 3], 0.7, device={DEVICE!r}); "
+    code += "y = x.contiguous(memory_format=torch.channels_last); "
+    code += "print((x.bfloat16() >= 0.7).all(), torch.nn.ReflectionPad2d(1)(y).stride())"
+    sound = output_of(PYTHON, "-c", code)
+    assert output_of(faulty.python, "-c", code) != sound
+
+    faulty.run(verify_existing)
+    assert "installed by another release" in "".join(capsys.readouterr())
+    assert {each.op for each in faulty.run(mend.run).mends} >= set(routes)
+    assert not package.is_outdated
+    assert output_of(faulty.python, "-c", code) == sound
 
 
 def test_full_depth_finds_and_mends_an_op_that_no_case_has(faulty, monkeypatch):
     only_cases(monkeypatch)
-    run_steps = watched.run_steps
+    run_steps = supervisor.run_steps
 
-    def few(python, job, steps):
-        return run_steps(python, job, [s for s in steps if re.search("OpInfo (tan|data)", s.name)])
+    def few(python, job, steps, **options):
+        kept = [step for step in steps if not re.match("OpInfo (?!tan)", step.name)]
+        return run_steps(python, job, kept, **options)
 
-    monkeypatch.setattr(watched, "run_steps", few)
+    monkeypatch.setattr(supervisor, "run_steps", few)
     record = faulty.run(mend.run, depth="full")
     assert {(e.op, e.route, e.found_with) for e in record.mends if e.route != "unpinned"} == {
         ("aten::tan", LAST_ROUTE, "depth=full")
@@ -247,7 +309,7 @@ def test_the_stage_mends_a_wrong_value_and_only_names_a_known_abort(
     monkeypatch.setattr(examine, "expectations_of", lambda _: examine.Expectations())
     build = make_build("torch: {url: /nowhere, ref: v1}\n", device=DEVICE)
     Verify().run(build, job)
-    assert any(note.startswith("KNOWN ABORT: mish 31x33 bfloat16") for note in job.screen.notes)
+    assert any(note.startswith("KNOWN ABORT: mish 2x3x5x7 bfloat16") for note in job.screen.notes)
     verdict = verification_of(read_record(build.layout.root))
     assert verdict.endswith("only with 1 mend (argmax runs through equivalent ops, for integers)")
 
@@ -268,9 +330,3 @@ def test_install_mends_known_aborts_too_and_fails_on_what_it_cannot_mend(faulty,
     assert {e.op for e in read_record(faulty.results).mends} - {"aten::pin_memory"} == {
         "aten::mish"
     }
-
-
-def test_no_route_changes_what_a_sound_op_gives():
-    need("torch", "2.2")
-    said = output_of(PYTHON, IN_TORCH / "every_route.py", PYTHONPATH=str(CHECKOUT / "tasks"))
-    assert int(said.splitlines()[-1].split()[0]) > 120

@@ -12,7 +12,7 @@ import pytest
 from relight.commands import bench
 from relight.commands.verify import verify_existing
 from relight.system.errors import RelightError
-from relight.verify import faults, plan
+from relight.verify import faults, plan, timing
 from relight.verify.bench.plan import Sampling, load_plan
 from relight.verify.bench.results import read_bench
 from relight.verify.interpreter import results_folder
@@ -25,14 +25,17 @@ PLANTED = str(Path(__file__).with_name("planted"))
 LINEAR = "linear 8x255 to 96 float32"
 
 SDPA = "scaled_dot_product_attention"
-REPORTED = {
-    SDPA: f"{SDPA} 4 by 33, heads of 64 float32 permuted",
-    "batch_norm": "batch_norm not affine float32 offset",
-    "conv1d": "conv1d 65537 outputs float32",
-    "sum": "sum 1x2x1x1x1 along each dim float32",
-    "softplus": "softplus 31x33 float32 transposed",
-    "linear": "linear 2x7x320 to 65 with bias float32 expanded",
-}
+REPORTED = [
+    f"{SDPA} 4 by 33, heads of 64 float32 permuted",
+    "batch_norm not affine float32 offset",
+    "batch_norm evaluation float32 channels-last offset",
+    "avg_pool2d 3x3 stride 2 float32 channels-last offset",
+    "conv1d 65537 outputs float32",
+    "sum 1x2x1x1x1 along each dim float32",
+    "softplus 31x33 float32 transposed",
+    "linear 2x7x320 to 65 with bias float32 expanded",
+    "linear 65537x2x2 with bias float32",
+]
 
 pytestmark = REAL_TORCH
 
@@ -80,15 +83,17 @@ def test_each_planted_fault_is_named_and_no_other_op(planted):
         }.items()
     )
     others = {"layer_norm", "hardswish", "erf", "rsqrt", "argmin", "elu"}
-    assert {outcome.op for outcome in planted.failures} <= {*others, *REPORTED}
-    assert planted.counts["passed"] > 2000
+    assert {outcome.op for outcome in planted.failures} <= others | {
+        name.split()[0] for name in REPORTED
+    }
+    assert planted.counts["passed"] > 5000
 
 
-@pytest.mark.parametrize("op", REPORTED)
-def test_the_kinds_of_fault_in_public_reports_are_caught(planted, op):
-    if op == SDPA:
+@pytest.mark.parametrize("name", REPORTED)
+def test_the_kinds_of_fault_in_public_reports_are_caught(planted, name):
+    if name.startswith(SDPA):
         need("torch", "2.0")
-    assert result(planted, REPORTED[op]).status == "wrong"
+    assert result(planted, name).status == "wrong"
 
 
 def test_every_op_of_six_models_is_noticed_when_it_is_spoiled():
@@ -154,7 +159,7 @@ def test_bench_trains_on_given_data_or_says_that_it_has_none(
         "linear_batches": (4, 16),
         "mnist": full.mnist.model_copy(update={"synthetic_images": 130}),
     }
-    monkeypatch.setattr(bench, "load_plan", lambda: full.model_copy(update=small))
+    monkeypatch.setattr(timing, "load_plan", lambda: full.model_copy(update=small))
     data = {"data": write_images(tmp_path / "bands", [0, 4, 9] * 200)} if has_data else {}
     session = session_in(tmp_path, using=PYTHON, device="cpu", offline=1, **data)
     bench.run(session)

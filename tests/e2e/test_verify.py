@@ -22,5 +22,7 @@ def test_a_missing_device_fails_and_keeps_the_wheels(demo):
     assert demo.wheels() == demo.clean_wheels
 
 
-def test_bench_says_that_the_demo_has_nothing_to_time(demo):
-    assert "using=PYTHON" in demo.run("bench", "offline=1", code=3)
+def test_bench_refuses_stale_wheels_and_then_says_that_the_demo_has_nothing_to_time(demo):
+    demo.append("ops/add.cpp", "// An edit.")
+    assert "are stale" in demo.run("bench", "offline=1", code=1)
+    assert "using=PYTHON" in demo.run("bench", "offline=1", "stale=1", code=3)

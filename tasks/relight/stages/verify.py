@@ -37,23 +37,21 @@ class Verify(Stage):
 
     def run(self, build: Build, job: Job) -> Result:
         from relight.verify.examine import examine, expectations_of
-        from relight.verify.interpreter import Interpreter, clean_install
-        from relight.verify.mending.mend import examine_and_mend, failures
-        from relight.verify.record import Record
+        from relight.verify.interpreter import clean_install, remove_clean_install
+        from relight.verify.mending.mend import failures
         from relight.verify.report.page import write_report
         from relight.verify.summary import conclude, failure
-        from relight.verify.watched import Extras, require_watching
+        from relight.verify.watched import Extras
 
         layout, expected = build.layout, expectations_of(build)
         extras = Extras.asked_for(build.settings, layout.root)
-        for variable in extras.variables.values():  # Before the last verdict is thrown away.
-            require_watching(variable, expected.versions)
-
-        def check(interpreter: Interpreter) -> Record:
-            return examine(interpreter, job, build.name, build.device, expected, extras)
-
+        extras.require_watching(expected.versions)  # Before the last verdict is thrown away.
         self.clean(build, job)
-        record = examine_and_mend(clean_install(build, job), job, check, failures, extras)
+        try:
+            python = clean_install(build, job)
+            record = examine(python, job, build.name, build.device, expected, extras, failures)
+        finally:
+            remove_clean_install(build)
         conclude(record, layout.root, job)
         write_report(layout.root)
         if record.passed and record.mends:

@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import shlex
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from packaging.utils import parse_wheel_filename
 
 from relight.compiler import mangling
 from relight.system import files, identity, machine
 from relight.system.job import Job
 from relight.system.paths import CONFIG
 from relight.variant.schema import PROJECTS, Variant
-from relight.verify.installed import inspect_install
+from relight.verify.builtin import check_device, check_ops
+from relight.verify.faults import investigate
+from relight.verify.installed import Installed, inspect_install
 from relight.verify.interpreter import Interpreter, finished_wheels
+from relight.verify.mending.mend import Wanted, check_and_mend
+from relight.verify.mending.package import MendsPackage
 from relight.verify.record import Machine, Outcome, Record
-from relight.verify.supervisor import run_script
-from relight.verify.watched import Extras, check_extras, require_watching
+from relight.verify.supervisor import StepRunner, run_script
+from relight.verify.watched import (
+    Extras,
+    can_watch,
+    check_earlier_findings,
+    check_opinfo,
+    check_program,
+)
 from relight.workspace.build import Build
 
 
 @dataclass(frozen=True)
 class Expectations:
-    """What is known about an install beforehand. Of somebody else's, nothing is."""
+    """What an install should have. Empty for one that relight did not build."""
 
     wheels: dict[str, str] = field(default_factory=dict)
     """SHA-256 by file name."""
@@ -35,10 +48,11 @@ class Expectations:
 
 def expectations_of(build: Build) -> Expectations:
     variant, wheels = build.variant, finished_wheels(build)
+    named = [parse_wheel_filename(path.name) for path in wheels.values()]
     others = [CONFIG / "probes/companions_load.py"] if variant.projects.keys() - PROJECTS else []
     return Expectations(
         wheels={path.name: files.sha256(path) for path in wheels.values()},
-        versions={path.name.split("-")[0]: path.name.split("-")[1] for path in wheels.values()},
+        versions={name: str(version) for name, version, _, _ in named},
         features=expected_features(variant),
         suite=variant.suite,
         scripts=(*others, *variant.probes, *_extension_check(build)),
@@ -53,6 +67,7 @@ def _extension_check(build: Build) -> list[Path]:
 
 
 def expected_features(variant: Variant) -> frozenset[str]:
+    """The features that the variant asks for, whose checks must therefore pass."""
     features = {
         f"{name}:{feature}"
         for name, project in variant.projects.items()
@@ -61,7 +76,8 @@ def expected_features(variant: Variant) -> frozenset[str]:
     flags = variant.flags_of("torch")
     if (variant.blas or "eigen").lower() != "eigen" and flags.get("USE_LAPACK") != "0":
         features.add("torch:lapack")
-    if variant.openmp not in (None, "none") and flags.get("USE_OPENMP") != "0":
+    names_openmp = variant.openmp not in (None, "none")
+    if flags.get("USE_OPENMP", "1" if names_openmp else "0") != "0" and variant.openmp != "none":
         features.add("torch:openmp")
     if flags.get("USE_NUMPY") == "1":
         features.add("torch:numpy")
@@ -83,32 +99,57 @@ def examine(
     device: str,
     expected: Expectations,
     extras: Extras | None = None,
+    mend: Wanted | None = None,
 ) -> Record:
-    started = time.monotonic()
-    record = Record(subject=subject, device=device, machine=this_machine(), wheels=expected.wheels)
-    _note_installed(record, interpreter, job, expected)
-    extras = extras or Extras()
-    for variable in extras.variables.values():
-        require_watching(variable, record.versions)
-    if expected.suite:
-        record.results.append(_script(interpreter, job, expected.suite, device))
-        record.on_gpu = device != "cpu" and record.results[-1].status == "passed"
-    else:
-        from relight.verify.builtin import probe
+    """Verify an install. With `mend`, also mend the outcomes that it selects, and check again."""
+    started, extras = time.monotonic(), extras or Extras()
+    found = inspect_install(interpreter, job, expected.versions)
+    extras.require_watching(found.versions)
+    expected = replace(expected, features=expected.features | found.promised_features)
+    package = MendsPackage(Path(found.site_packages))
+    blank = Record(subject=subject, device=device, machine=this_machine(), wheels=expected.wheels)
+    _note_installed(blank, found, expected)
 
-        probe(record, interpreter, job, expected.features)
-    if not record.stopped_early:
-        check_extras(record, interpreter, job, extras)
+    def check(runner: StepRunner) -> Record:
+        return _check(blank.model_copy(deep=True), runner, expected, extras)
+
+    if mend and can_watch(found.versions) and not expected.suite:
+        record, interpreter = check_and_mend(interpreter, job, package, check, mend, extras.labels)
+    else:
+        if package.is_outdated:
+            job.warn(
+                "The mends here were installed by another release of relight. "
+                f"Run `doit mend using={shlex.quote(str(interpreter.python))}` to update them."
+            )
+        record = check(StepRunner(interpreter, job))
+    investigate(record, StepRunner(interpreter, job))
     record.results += [_script(interpreter, job, path, record.device) for path in expected.scripts]
     record.seconds = round(time.monotonic() - started, 1)
     return record
 
 
-def _note_installed(
-    record: Record, interpreter: Interpreter, job: Job, expected: Expectations
-) -> None:
-    found = inspect_install(interpreter, job, expected.versions)
-    record.python, record.versions = found.python, found.versions
+def _check(record: Record, runner: StepRunner, expected: Expectations, extras: Extras) -> Record:
+    device = None if expected.suite else check_device(record, runner)
+    if record.stopped_early:
+        return record
+    watched = []
+    if extras.program:  # First, so that a mistake in its command line shows at once.
+        watched += check_program(runner, extras.program, record.device, extras.folder)
+    if device:
+        check_ops(record, runner, device, expected.features)
+    elif expected.suite:
+        record.results.append(
+            _script(runner.interpreter, runner.job, expected.suite, record.device)
+        )
+        record.on_gpu = record.device != "cpu" and record.results[-1].status == "passed"
+    if extras.full:
+        watched += check_opinfo(runner, record.device, extras.folder)
+    record.results += [*check_earlier_findings(runner, record, extras), *watched]
+    return record
+
+
+def _note_installed(record: Record, found: Installed, expected: Expectations) -> None:
+    record.python, record.versions = found.python, dict(found.versions)
     record.wheels = record.wheels or found.fingerprints
     for name, version in expected.versions.items():
         installed = record.versions.get(name, "nothing")

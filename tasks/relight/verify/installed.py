@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.variant.schema import PROJECTS
 from relight.verify.interpreter import Interpreter
 from relight.verify.supervisor import run_steps
-from relight.worker.probes.protocol import Step
+from relight.worker.probes.protocol import WorkerStep
 
 
 @dataclass(frozen=True)
 class Installed:
+    """A Python and the distributions in it."""
+
     python: str
     prefix: str
     site_packages: str
@@ -22,6 +27,14 @@ class Installed:
     versions: dict[str, str]
     records: dict[str, str]
     """The SHA-256 of each distribution's RECORD."""
+    requires: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def promised_features(self) -> frozenset[str]:
+        """A torchaudio that requires soundfile, as relight's do, must load and save with it."""
+        wanted = map(Requirement, self.requires.get("torchaudio", []))
+        has_backend = any(canonicalize_name(e.name) == "soundfile" and not e.marker for e in wanted)
+        return frozenset(["torchaudio:load"] * has_backend)
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -34,9 +47,9 @@ class Installed:
 
 
 def inspect_install(interpreter: Interpreter, job: Job, others: Iterable[str] = ()) -> Installed:
-    """About torch, its companions, NumPy and the `others`."""
+    """Ask a Python about its torch, the companions, NumPy and the `others`."""
     names = list(dict.fromkeys([*others, *PROJECTS, "numpy"]))
-    step = Step("installed", "installed.describe", {"names": names})
+    step = WorkerStep("installed", "installed.describe", {"names": names})
     answer = run_steps(interpreter, job, [step], import_torch=False)[step.name]
     if answer.status != "passed":
         raise RelightError(

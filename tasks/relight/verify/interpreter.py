@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from relight.variant.settings import Settings
 from relight.workspace.build import Build
 from relight.workspace.facts import wheel_stage
 
-# Each of these lets a device hand its work to the CPU, or to a coarser type, without a word.
+# Each of these lets a device silently move its work to the CPU, or to a less exact type.
 _HIDES_FAULTS = (
     "PYTORCH_ENABLE_MPS_FALLBACK",
     "PYTORCH_MPS_FAST_MATH",
@@ -24,26 +26,31 @@ _HIDES_FAULTS = (
     "NVIDIA_TF32_OVERRIDE",
     "PYTHONOPTIMIZE",
 )
-# And each of these lets a wheel work here that would not work for anybody else.
-_PROPS_UP_A_WHEEL = ("LD_", "DYLD_", "PYTHON", "KMP_DUPLICATE_LIB_OK")
+# Each of these lets a wheel work here that would not work for anybody else.
+_HIDES_MISSING_LIBRARIES = ("LD_", "DYLD_", "PYTHON", "KMP_DUPLICATE_LIB_OK")
+_CLEAN_ENV = "clean-env"
+_DELETING_THREADS = 32
 
 
 @dataclass(frozen=True)
 class Interpreter:
+    """A Python, with its environment variables."""
+
     python: Path
     environment: dict[str, str]
 
     def setting(self, **variables: str) -> Interpreter:
+        """The same Python with these variables added."""
         return Interpreter(self.python, {**self.environment, **variables})
 
 
 def existing_interpreter(python: Path) -> Interpreter:
-    """As its owner runs it, library paths included."""
+    """A user's own Python, with the library paths that the user runs it with."""
     return Interpreter(python, _environment_without(_HIDES_FAULTS))
 
 
 def finished_wheels(build: Build) -> dict[str, Path]:
-    """Every wheel of the variant, as its stage left it."""
+    """Every wheel of the variant. Raises if one is missing, or has changed since it was built."""
     wheels = build.wheels()
     for project in build.variant.projects:
         stamp = build.stamps.read(wheel_stage(project))
@@ -59,10 +66,10 @@ def finished_wheels(build: Build) -> dict[str, Path]:
 
 
 def clean_install(build: Build, job: Job) -> Interpreter:
-    """The build's wheels in a new environment in its scratch folder."""
+    """Install the build's wheels in a new environment in its scratch folder."""
     layout = build.layout
-    environment = _environment_without(_HIDES_FAULTS + _PROPS_UP_A_WHEEL)
-    folder = layout.scratch / "clean-env"
+    environment = _environment_without(_HIDES_FAULTS + _HIDES_MISSING_LIBRARIES)
+    folder = layout.scratch / _CLEAN_ENV
     files.empty_folder(folder)
     python = folder / "bin" / "python"
     # The build's Python itself may need a library path, so these two keep the user's.
@@ -78,6 +85,23 @@ def clean_install(build: Build, job: Job) -> Interpreter:
         fix="If a requirement is missing, add it to the variant's runtime_requires.",
     )
     return Interpreter(python, environment)
+
+
+def remove_clean_install(build: Build) -> None:
+    """Delete it with many threads: a disk that discards each freed block makes each file wait."""
+    by_depth: dict[int, list[str]] = {}
+    with contextlib.suppress(OSError), ThreadPoolExecutor(_DELETING_THREADS) as pool:
+        doomed = []
+        for folder, folders, names in os.walk(build.layout.scratch / _CLEAN_ENV):
+            by_depth.setdefault(folder.count(os.sep), []).append(folder)
+            paths = (os.path.join(folder, name) for name in folders)
+            doomed += [
+                *(os.path.join(folder, name) for name in names),
+                *filter(os.path.islink, paths),
+            ]
+        list(pool.map(os.unlink, doomed))
+        for depth in sorted(by_depth, reverse=True):
+            list(pool.map(os.rmdir, by_depth[depth]))
 
 
 def find_interpreter(variable: str, text: str) -> Path:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from relight.verify.limits import Limits
 from relight.verify.record import Outcome
@@ -13,20 +13,22 @@ from relight.worker.probes import checks
 from relight.worker.probes.case import Case
 from relight.worker.probes.cases import catalogue
 from relight.worker.probes.compare import reproduction
-from relight.worker.probes.protocol import Step
+from relight.worker.probes.protocol import WorkerStep
 
 CASE_SECONDS = 30.0
 IMPORTING_CASE_SECONDS = 120.0
 """torchvision and the optimisers import most of torch's compiler stack."""
-_LIVES = 4
+_MAX_CRASHES = 4
 """The crashes and hangs of one op, after which its other cases are not run."""
 _NO_LIMITS = Limits({})
 
 
 @dataclass(frozen=True)
 class Probe:
+    """A step of the plan, and the case that it runs, if any."""
+
     group: str
-    step: Step
+    step: WorkerStep
     required: bool
     case: Case | None = None
 
@@ -54,14 +56,10 @@ class Probe:
         return f"{inspect.getsource(check)}\n{call}\n"
 
 
-def case_step(name: str, case: Case, device: str, reference: Case | None = None) -> Step:
-    arguments = {
-        "case": asdict(case),
-        "device": device,
-        "reference": reference and asdict(reference),
-    }
+def case_step(name: str, case: Case, device: str, route: str = "") -> WorkerStep:
+    arguments = {"case": vars(case), "device": device, "route": route}
     timeout = IMPORTING_CASE_SECONDS if case.imports else CASE_SECONDS
-    return Step(name, "compare.compare", arguments, timeout)
+    return WorkerStep(name, "compare.compare", arguments, timeout, traced=True)
 
 
 def comparisons(
@@ -71,6 +69,7 @@ def comparisons(
     limits: Limits = _NO_LIMITS,
     bfloat16: bool = True,
 ) -> Iterator[Probe]:
+    """A probe for each case. LAPACK's run on the CPU, whatever the device."""
     for group, cases in catalogue(device, installed, bfloat16).items():
         for case in cases:
             if group == "lapack":
@@ -78,20 +77,23 @@ def comparisons(
                 yield Probe(group, step, "torch:lapack" in features, case)
                 continue
             case = limits.loosened(case)
-            step = replace(case_step(case.name, case, device), series=case.op, lives=_LIVES)
+            step = replace(
+                case_step(case.name, case, device), series=case.op, max_crashes=_MAX_CRASHES
+            )
             if any(limit.kind in ("aborts", "refuses") for limit in limits.about(case)):
-                step = replace(step, series=f"{case.op}, at a known limit", lives=1)
+                step = replace(step, series=f"{case.op}, at a known limit", max_crashes=1)
             yield Probe(group, step, case.required, case)
 
 
 def other_checks(device: str, installed: set[str], features: frozenset[str]) -> dict[str, Probe]:
-    """By the feature that each one proves."""
+    """The checks that are not comparisons, by the feature that each one proves."""
     probes = {}
 
     def add(feature: str, name: str, check: Callable[..., None], **arguments: str) -> None:
         project = feature.partition(":")[0]
         if project in installed:
-            step = Step(name, f"checks.{check.__name__}", arguments, IMPORTING_CASE_SECONDS)
+            call = f"checks.{check.__name__}"
+            step = WorkerStep(name, call, arguments, IMPORTING_CASE_SECONDS, traced=True)
             group = "install" if project == "torch" else project
             required = feature in features or feature.endswith(":library")
             probes[feature] = Probe(group, step, required)
@@ -105,6 +107,7 @@ def other_checks(device: str, installed: set[str], features: frozenset[str]) -> 
     add("torch:random", "randn, rand, dropout and randperm", checks.random_numbers, device=device)
     add("torchvision:library", "torchvision's compiled library", checks.vision_library)
     add("torchaudio:library", "torchaudio's compiled library", checks.audio_library)
+    add("torchaudio:load", "torchaudio.save and torchaudio.load", checks.audio_files)
     add("torchtext:library", "torchtext's compiled library", checks.text_library)
     for kind in ("jpeg", "png", "webp"):
         add(f"torchvision:{kind}", f"decode_{kind}", checks.vision_decodes, kind=kind)
@@ -119,10 +122,14 @@ def other_checks(device: str, installed: set[str], features: frozenset[str]) -> 
     return probes
 
 
-def capabilities(device: str) -> list[Step]:
-    def step(name: str, function: str, **arguments: str) -> Step:
+def capabilities(device: str) -> list[WorkerStep]:
+    """The steps that find out what training can use. None of them can fail a verification."""
+
+    def step(name: str, function: str, **arguments: str) -> WorkerStep:
         arguments["device"] = device
-        return Step(name, f"capabilities.{function}", arguments, IMPORTING_CASE_SECONDS)
+        return WorkerStep(
+            name, f"capabilities.{function}", arguments, IMPORTING_CASE_SECONDS, traced=True
+        )
 
     return [
         *(step(name, "tensors", dtype=name) for name in ("float16", "bfloat16", "float64")),

@@ -10,28 +10,35 @@ from typing import Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from relight.system import files
-from relight.worker.probes.protocol import FALLBACK, Step
+from relight.worker.probes.protocol import FALLBACK, WorkerStep
 from relight.workspace.layout import Layout
 
 Status = Literal["passed", "wrong", "crashed", "timed out", "unsupported"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 
-class Stored(BaseModel):
+class StoredModel(BaseModel):
+    """Part of a JSON file that relight writes."""
+
     model_config = ConfigDict(defer_build=True)
 
 
-S = TypeVar("S", bound=Stored)
+Stored = StoredModel
+S = TypeVar("S", bound=StoredModel)
 
 
-class Workaround(Stored):
+class Workaround(StoredModel):
+    """A change that users could make in their own code."""
+
     advice: str
     code: str
     status: Status
     """How it ended when it was tried, on the same device with the same inputs."""
 
 
-class Outcome(Stored):
+class Outcome(StoredModel):
+    """How one check ended."""
+
     name: str
     group: str
     status: Status
@@ -50,9 +57,11 @@ class Outcome(Stored):
     limit: str = ""
     """The name of the release's known limit that this is."""
     excused: bool = False
-    """A limit of every wheel of the release, which says nothing against this build or GPU."""
-    steps: list[Step] = Field(default=[], exclude=True)
-    """Make the check again, in the search for a mend."""
+    """Whether every wheel of the release fails this way, so that it does not fail this one."""
+    found_with: str = ""
+    """The variable, such as depth=full, that added this check."""
+    steps: list[WorkerStep] = Field(default=[], exclude=True)
+    """The step that repeats the check, if it can be repeated with a workaround or a mend."""
 
     @property
     def falls_back(self) -> bool:
@@ -66,13 +75,15 @@ class Outcome(Stored):
         return self.required if self.status == "unsupported" else self.status != "passed"
 
 
-class KnownFault(Stored):
+class KnownFault(StoredModel):
     summary: str
     reported_on: str
     links: list[str]
 
 
-class Mend(Stored):
+class Mend(StoredModel):
+    """The route that one op takes on one device."""
+
     op: str
     """Such as aten::addmm, with all its overloads."""
     device: str
@@ -86,26 +97,28 @@ class Mend(Stored):
     """The variable, such as depth=full, without which no check shows the fault."""
     seconds: float | None = None
     seconds_before: float | None = None
-    """For one call, of the largest in the checks that it cured."""
+    """The time of the largest call in its trial, with the mend and without."""
 
 
-class Capability(Stored):
+class Capability(StoredModel):
     usable: bool
     detail: str = ""
 
 
-class Backend(Stored):
+class BackendState(StoredModel):
     built: bool
     available: bool
 
 
-class Machine(Stored):
+class Machine(StoredModel):
     os_build: str
     architecture: str
     gpus: list[str]
 
 
-class Record(Stored):
+class Record(StoredModel):
+    """One verification."""
+
     subject: str
     """The variant's name, or the Python that was checked."""
     device: str
@@ -114,8 +127,10 @@ class Record(Stored):
     """The SHA-256 of each wheel, by file name; of its RECORD, for an existing install."""
     python: str = ""
     versions: dict[str, str] = {}
-    backends: dict[str, Backend] = {}
+    backends: dict[str, BackendState] = {}
     gpu: str = ""
+    lanes: int | None = None
+    """The SIMD width of a real pipeline on the GPU."""
     memory: dict[str, int] = {}
     """Bytes of device memory: total, free, and the peak that the checks took."""
     build_settings: str = ""
@@ -125,7 +140,7 @@ class Record(Stored):
     limits: dict[str, str] = {}
     """What each limit that was met is, by name."""
     mends: list[Mend] = []
-    """Those that were in force, so that the results hold only with them."""
+    """The mends that were in force. The results hold only with them."""
     training: dict[str, Capability] = {}
     seconds: float = 0
 
@@ -139,7 +154,7 @@ class Record(Stored):
 
     @property
     def stopped_early(self) -> bool:
-        """torch did not import, or the device held no tensor."""
+        """Whether torch did not import, or the device could not hold a tensor."""
         return any(outcome.group in ("import", "device") for outcome in self.failures)
 
     @property

@@ -1,4 +1,4 @@
-"""A verification in words, and what is left on disk of it."""
+"""Describing a verification in words, for the terminal and the report."""
 
 from __future__ import annotations
 
@@ -12,24 +12,16 @@ from relight.system.errors import RelightError
 from relight.system.job import Job
 from relight.system.text import counted, printable
 from relight.verify.record import Mend, Outcome, Record, Workaround, write_record
+from relight.verify.routes import DESCRIPTIONS
 from relight.workspace.layout import Layout
 
 _LISTED = 25
 _OF_ONE_OP = 5
-_ROUTES = {
-    "contiguous": "on contiguous copies",
-    "equivalent": "through equivalent ops",
-    "decomposition": "through torch's own decomposition",
-    "float32": "in float32",
-    "float64": "in float64",
-    "cpu": "on the CPU",
-    "unpinned": "without pinning",
-}
 _ONLY = {"": "", "integers": ", for integers", "refusals": ", where the device refuses"}
 
 
 def conclude(record: Record, folder: Path, job: Job) -> None:
-    """Write verify.json and report.html, and say what they hold."""
+    """Write verify.json and the program's reproduction scripts, and print the results."""
     write_record(folder, record)
     for label, text in facts(record).items():
         job.note(f"{label + ':':<15}{text}")
@@ -46,7 +38,7 @@ def conclude(record: Record, folder: Path, job: Job) -> None:
     for line in _failure_lines(record):
         job.note(line)
     for mend in record.mends:
-        cures = f"It cures `{mend.cures}` ({mend.symptom}). {cost(mend)}".rstrip()
+        cures = f"It fixes `{mend.cures}` ({mend.symptom}). {cost(mend)}".rstrip()
         job.note(f"MENDED: {route(mend)}\n    {cures}")
     for each in record.results:
         if each.group == "program" and each.failed and each.script:
@@ -61,6 +53,7 @@ def conclude(record: Record, folder: Path, job: Job) -> None:
 
 
 def failure(record: Record, folder: Path, job: Job, mend_with: Sequence[str] = ()) -> RelightError:
+    """The error for a failed verification. `mend_with` has the variables of a `mend` to advise."""
     failures = record.failures
     # The user's own line says more than one of our cases.
     first = next((each for each in failures if each.group == "program" and each.op), failures[0])
@@ -71,8 +64,6 @@ def failure(record: Record, folder: Path, job: Job, mend_with: Sequence[str] = (
         fix = (
             "Name a Python that has torch. If it has, `doit diagnose log=FILE` may know this error."
         )
-    elif first.group == "program" and not first.op:
-        fix = "The program must run by itself, from its own folder, and use that device."
     elif mend_with and first.steps:
         command = shlex.join(["doit", "mend", *mend_with])
         fix = (
@@ -106,7 +97,7 @@ def headline(record: Record) -> str:
 
 
 def route(mend: Mend) -> str:
-    how = _ROUTES.get(mend.route, mend.route)
+    how = DESCRIPTIONS.get(mend.route, mend.route)
     return f"{mend.op.replace('aten::', '')} runs {how}{_ONLY[mend.only]}"
 
 
@@ -123,6 +114,7 @@ def facts(record: Record) -> dict[str, str]:
         "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
         "System": f"{record.machine.os_build}, {record.machine.architecture}",
         "GPU": record.gpu or ", ".join(record.machine.gpus) or "none found",
+        "SIMD width": f"{record.lanes} lanes" if record.lanes else "",
         "Device memory": ", ".join(f"{size(n)} {name}" for name, n in record.memory.items()),
     }
     for name, backend in record.backends.items():
@@ -136,7 +128,7 @@ def size(count: float) -> str:
 
 
 def familiarity(record: Record, outcome: Outcome) -> str:
-    """Whether a failure has been seen before. Empty where no GPU is to blame."""
+    """Say whether a failure is a known one. Empty for a failure that is not an op's."""
     if fault := record.faults.get(outcome.fault):
         return f"A known fault of this GPU: {fault.summary} Reported on {fault.reported_on}."
     if limit := record.limits.get(outcome.limit):

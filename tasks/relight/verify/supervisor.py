@@ -7,8 +7,8 @@ import signal
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from relight.system.job import Job, Progress
 from relight.system.paths import PACKAGE
 from relight.verify.interpreter import Interpreter
 from relight.verify.record import Status
-from relight.worker.probes.protocol import IMPORT_SECONDS, MARK, Step
+from relight.worker.probes.protocol import CALLED, IMPORT_SECONDS, MARK, WorkerStep
 
 SCRIPT_SECONDS = 600.0
 _TOO_FEW_TO_SHOW = 2
@@ -28,9 +28,13 @@ _METAL_ERROR = "command buffer exited with error status"
 
 @dataclass(frozen=True)
 class Answer:
+    """How a step ended."""
+
     status: Status
     detail: str = ""
     data: dict[str, Any] = field(default_factory=dict)
+    output: tuple[str, ...] = ()
+    """Its last lines, if the process ended during the step."""
 
     @property
     def fatal(self) -> bool:
@@ -45,28 +49,62 @@ class _Hung(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class StepRunner:
+    """Runs the steps of a verification, and can remember their answers for the next one."""
+
+    interpreter: Interpreter
+    job: Job
+    remembered: dict[str, Answer] | None = None
+    """By step. If this is None, nothing is traced or remembered."""
+
+    def run(self, steps: Sequence[WorkerStep], **variables: str) -> dict[str, Answer]:
+        """Each step's answer, by name. `variables` are added to the environment."""
+        known = self.remembered or {}
+        new = [step for step in steps if step.name not in known]
+        interpreter, tracing = self.interpreter.setting(**variables), self.remembered is not None
+        answers = run_steps(interpreter, self.job, new, tracing=tracing)
+        if self.remembered is not None:
+            self.remembered.update({n: each for n, each in answers.items() if CALLED in each.data})
+        answers |= known
+        return {step.name: answers[step.name] for step in steps if step.name in answers}
+
+    def after_mending(self, ops: Collection[str], interpreter: Interpreter) -> StepRunner:
+        """A runner that repeats only the steps which called one of these ops, in any form."""
+        names = {*ops, *(f"{op}_" for op in ops)}
+        remembered = (self.remembered or {}).items()
+        kept = {name: each for name, each in remembered if names.isdisjoint(each.data[CALLED])}
+        return StepRunner(interpreter, self.job, kept)
+
+
 def run_steps(
-    interpreter: Interpreter, job: Job, steps: Sequence[Step], *, import_torch: bool = True
+    interpreter: Interpreter,
+    job: Job,
+    steps: Sequence[WorkerStep],
+    *,
+    import_torch: bool = True,
+    tracing: bool = False,
 ) -> dict[str, Answer]:
     """Each step's answer, by name. Only a step of a series can be left without one."""
     answers: dict[str, Answer] = {}
     while left := _still_to_run(steps, answers):
-        _Worker(job, left, answers, len(steps)).run(interpreter, import_torch)
+        _Worker(job, left, answers, len(steps)).run(interpreter, import_torch, tracing)
     return answers
 
 
-def _still_to_run(steps: Sequence[Step], answers: dict[str, Answer]) -> list[Step]:
-    """Each death costs a new process, or a long wait."""
-    deaths = Counter(s.series for s in steps if s.name in answers and answers[s.name].fatal)
+def _still_to_run(steps: Sequence[WorkerStep], answers: dict[str, Answer]) -> list[WorkerStep]:
+    """Leave out a series that keeps crashing: each crash costs a new process, or a long wait."""
+    crashes = Counter(s.series for s in steps if s.name in answers and answers[s.name].fatal)
     return [
         step
         for step in steps
-        if step.name not in answers and not (step.series and deaths[step.series] >= step.lives)
+        if step.name not in answers
+        and not (step.series and crashes[step.series] >= step.max_crashes)
     ]
 
 
 def run_script(interpreter: Interpreter, job: Job, script: Path, device: str) -> Answer:
-    """A plain script, which passes by exiting 0. Its output is shown."""
+    """Run a plain script, showing its output. It passes by exiting with 0."""
     give_up = time.monotonic() + SCRIPT_SECONDS
     tail: deque[str] = deque(maxlen=1)
 
@@ -98,27 +136,28 @@ def run_script(interpreter: Interpreter, job: Job, script: Path, device: str) ->
 
 
 class _Worker:
-    """One life of the worker process."""
+    """One worker process, from its start to its end."""
 
-    def __init__(self, job: Job, steps: list[Step], answers: dict[str, Answer], total: int) -> None:
+    def __init__(
+        self, job: Job, steps: list[WorkerStep], answers: dict[str, Answer], total: int
+    ) -> None:
         self._job = job
         self._steps = {step.name: step for step in steps}
         self._answers = answers
         self._total = total
-        self._current: Step | None = None
+        self._current: WorkerStep | None = None
         self._begun = False
         self._since = self._step_began = time.monotonic()
         self._output: deque[str] = deque(maxlen=200)
         self._metal_error = ""
         self._notes: dict[str, Any] = {}
 
-    def run(self, interpreter: Interpreter, import_torch: bool) -> None:
+    def run(self, interpreter: Interpreter, import_torch: bool, tracing: bool) -> None:
         with tempfile.TemporaryDirectory(prefix="relight-") as folder:
             plan, empty = Path(folder, "plan.json"), Path(folder, "empty")
-            steps = [asdict(step) for step in self._steps.values()]
-            plan.write_text(
-                json.dumps({"import_torch": import_torch, "steps": steps}), encoding="utf-8"
-            )
+            steps = [vars(step) for step in self._steps.values()]
+            fields = {"import_torch": import_torch, "tracing": tracing, "steps": steps}
+            plan.write_text(json.dumps(fields), encoding="utf-8")
             empty.mkdir()
             try:
                 code = process.stream(
@@ -129,11 +168,11 @@ class _Worker:
                     env=interpreter.environment,
                     hold=self._job.locks,
                 )
-                ending = Answer("crashed", ": ".join([_ending(code), *self._last_words()]))
+                ending = Answer("crashed", ": ".join([_ending(code), *self._last_line()]))
             except _Hung:
                 ending = Answer("timed out", f"no answer within {self._timeout:g} s")
         if self._current:
-            self._finish(self._current.name, ending)
+            self._finish(self._current.name, replace(ending, output=tuple(self._output)))
         elif not self._begun:
             raise CannotStart(
                 f"{interpreter.python} cannot "
@@ -170,8 +209,8 @@ class _Worker:
                 self._job.screen.progress(done)
         else:
             name = message.pop("end")
-            spoiled = Answer("crashed", self._metal_error)
-            self._finish(name, spoiled if self._metal_error else Answer(**message))
+            failed = Answer("crashed", self._metal_error)
+            self._finish(name, failed if self._metal_error else Answer(**message))
 
     def _finish(self, name: str, answer: Answer) -> None:
         self._answers[name] = replace(answer, data=self._notes | answer.data)
@@ -189,14 +228,14 @@ class _Worker:
         if time.monotonic() - self._since > self._timeout:
             raise _Hung
 
-    def _last_words(self) -> list[str]:
+    def _last_line(self) -> list[str]:
         """The line before Python's own dump of the stack, which is where an assertion prints."""
-        words = []
+        lines = []
         for line in self._output:
             if line.startswith("Fatal Python error"):
                 break
-            words.append(line.strip()[:400])
-        return words[-1:]
+            lines.append(line.strip()[:400])
+        return lines[-1:]
 
 
 def _ending(code: int) -> str:

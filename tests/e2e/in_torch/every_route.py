@@ -1,14 +1,16 @@
-"""Sends every op of the cases by each route in turn, on a sound torch. Nothing may change."""
+"""Mends every op of the cases at once, by each route in turn, on a sound torch.
+
+Nothing may change: in the cases, in unusual calls, or under torch.compile.
+"""
 
 import os
 import sys
-from dataclasses import asdict
 
 import torch
 import torch.nn.functional as F
+from torch._dynamo.testing import CompileCounterWithBackend
 
 from relight.worker.mends import router, routes
-from relight.worker.mends.operators import overloads
 from relight.worker.probes.calls.watcher import Watcher
 from relight.worker.probes.cases import catalogue
 from relight.worker.probes.compare import compare
@@ -22,6 +24,7 @@ CASES = list(
         for case in sorted(cases, key=lambda case: case.backward)
         if case.layout == ("contiguous" if case.dtype == "bfloat16" else "transposed")
         and case.repeat == 1
+        and group != "long axes"
     }.values()
 )
 
@@ -50,31 +53,65 @@ def corners():
     with torch.inference_mode():
         yield from (F.layer_norm(x, [4]), F.linear(x, w), F.group_norm(x, 2))
         yield F.scaled_dot_product_attention(x[None], w[None], w[None], is_causal=True)
+    yield from (x.new_tensor([0.7, 0.9]) >= 0.7, x.new_tensor([0.7]).bfloat16() == 0.7)
+    bag = torch.nn.EmbeddingBag.from_pretrained(x.T, freeze=False, sparse=True)
+    bag(whole[:3], whole[:2]).sum().backward()
+    assert bag.weight.grad.is_sparse
+    yield bag.weight.grad.to_dense()
+    yield from compiled_twice(x, w)
+
+
+def block(x, w):
+    x = F.layer_norm(F.gelu(F.linear(x, w.T, w[0])), [4])
+    torch._dynamo.graph_break()
+    eagerly(x)
+    return F.softmax(x @ w, -1).mean(0) * 2 + F.pad(x, (0, 0, 1, 1)).sum(0)
+
+
+@torch.compiler.disable(recursive=False)
+def eagerly(x):
+    return F.gelu(x.T)
+
+
+def compiled_twice(x, w):
+    """The second size must need no new graph, and no mend's code may become one."""
+    torch._dynamo.reset()
+    backend = CompileCounterWithBackend("aot_eager")
+    function, w = torch.compile(block, backend=backend, dynamic=True), w.clone().requires_grad_()
+    for rows in (x, x[1:].clone()):
+        out = function(rows, w)
+        yield from (out, *torch.autograd.grad(out.square().sum(), w))
+    yield torch.tensor(backend.frame_count)
 
 
 with Watcher(DEVICE) as watcher:
     for case in list(CASES):
         try:
-            compare(asdict(case), DEVICE)
+            compare(vars(case), DEVICE)
         except RuntimeError as error:
             if classify(error) != "unsupported":
                 raise
             CASES.remove(case)
 wrong = [each.op for each in watcher.findings if each.status != "unsupported"]
 assert not wrong, wrong
-ops = [op for op, suspect in watcher.dispatched.items() if suspect.routes]
+ops = [
+    op
+    for op in (*watcher.dispatched, "aten::embedding_bag")
+    if routes.exists(op, "contiguous", DEVICE)
+]
 expected, problems = list(corners()), []
-for route in ("contiguous", "float32", *routes.MADE_OF_OTHER_OPS, routes.last_route(DEVICE)):
+for route in routes.NAMES:
     router.in_force.clear()
-    for op in ops:
-        # The float64 reference would be random in another way.
-        if not any(torch.Tag.nondeterministic_seeded in o.overload.tags for o in overloads(op)) or (
-            "attention" in op
-        ):
+    taking = [op for op in ops if routes.exists(op, route, DEVICE)]
+    for op in taking:
+        if routes.is_faithful(op, route, DEVICE):
             router.add({"op": op, "device": DEVICE, "route": route})
-    for case in CASES:
+    if not taking:  # The other device's last route: its mends must leave this one alone.
+        for op in ops:
+            router.add({"op": op, "device": "cuda" if DEVICE == "cpu" else "cpu", "route": route})
+    for case in CASES if taking else []:
         try:
-            assert "wrong" not in (answer := compare(asdict(case), DEVICE)), answer
+            assert "wrong" not in (answer := compare(vars(case), DEVICE)), answer
         except Exception as error:
             problems.append(f"{route}: {case.name}: {error!r:.300}")
     for number, (got, want) in enumerate(zip(list(corners()), expected, strict=True)):

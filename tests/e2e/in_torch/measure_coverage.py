@@ -7,10 +7,10 @@ import torch
 from six_models import MODELS
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from relight.worker.mends.operators import tensors
+from relight.worker.mends.copies import tensors
 from relight.worker.probes.cases import catalogue
 from relight.worker.probes.checks import random_numbers
-from relight.worker.probes.compare import compare, excess
+from relight.worker.probes.compare import compare, excess, forget_references
 
 # What these give is not defined, or reaches the user only through other ops.
 NO_VALUES = {"empty", "empty_like", "new_empty_strided", "new_empty", "empty_strided", "set_"}
@@ -65,6 +65,7 @@ def random_numbers_notice(op):
 
 def notices_on_the_cpu(case, op):
     """Where the reference is spoiled as well."""
+    forget_references()
     with Spy(op):
         return "wrong" in compare(asdict(case), "cpu")
 

@@ -98,3 +98,19 @@ plant_where(
     "linear",
     lambda x, *rest: inferring(x) and x.dim() == 3 and x.stride(0) == 0 and len(rest) == 2,
 )
+
+
+def channels_last_with_an_offset(x, *_, **__):
+    is_last = x.is_contiguous(memory_format=torch.channels_last) and not x.is_contiguous()
+    return is_last and x.storage_offset() and inferring(x)
+
+
+plant_where(F, "avg_pool2d", channels_last_with_an_offset)
+plant_where(
+    F, "batch_norm", lambda x, *rest, **_: len(rest) == 4 and channels_last_with_an_offset(x)
+)
+plant_where(
+    F,
+    "linear",
+    lambda x, *rest: x.dim() == 3 and len(x) > 65536 and x.is_contiguous() and len(rest) == 2,
+)

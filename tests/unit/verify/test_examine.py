@@ -10,8 +10,8 @@ from relight.system import process
 from relight.system.errors import RelightError, UsageError
 from relight.verify import supervisor
 from relight.verify.examine import Expectations, examine
-from relight.verify.interpreter import existing_interpreter, results_folder
-from relight.verify.mending.package import Package
+from relight.verify.interpreter import existing_interpreter, remove_clean_install, results_folder
+from relight.verify.mending.package import MendsPackage
 from relight.verify.record import read_record
 from verify_support import session_in
 
@@ -100,9 +100,20 @@ def test_mend_needs_an_environment_and_undo_needs_no_torch(tmp_path, capsys):
 def test_mends_that_cannot_load_leave_python_and_the_import_working(tmp_path):
     venv.create(tmp_path / "env", symlinks=True)
     (site,) = tmp_path.glob("env/lib/*/site-packages")
-    Package(site).write([], {"GPU": {}})
+    MendsPackage(site).write([], {"GPU": {}})
     (site / "torch.py").write_text("print('imported')")
     code = "import importlib.util as u, sys; assert 'torch' not in sys.modules\n"
     code += "u.find_spec('torch'); import torch"
     done = process.capture([tmp_path / "env/bin/python", "-c", code])
     assert (done.code, done.stdout, done.stderr.count("do not load")) == (0, "imported\n", 1)
+
+
+def test_a_clean_install_is_removed_without_following_its_links(make_build, tmp_path):
+    build = make_build("torch: {url: /nowhere, ref: v1}\n")
+    env, outside = build.layout.scratch / "clean-env", tmp_path / "outside"
+    venv.create(env, symlinks=True)
+    outside.mkdir()
+    (outside / "kept").touch()
+    (env / "lib/link").symlink_to(outside)
+    remove_clean_install(build)
+    assert (env.exists(), (outside / "kept").exists()) == (False, True)

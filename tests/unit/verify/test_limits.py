@@ -67,4 +67,4 @@ def test_a_known_abort_is_met_once_for_each_op():
     probes = plan.comparisons("mps", set(), frozenset(), Limits.of("mps", "2.6.0", "macOS 13.7"))
     steps = {each.step.name: each.step for each in probes}
     half, single = (steps[f"conv2d 3x3 float{bits} +backward"] for bits in (16, 32))
-    assert (half.lives, half.series != single.series) == (1, True)
+    assert (half.max_crashes, half.series != single.series) == (1, True)

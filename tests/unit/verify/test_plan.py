@@ -3,6 +3,7 @@ import pytest
 from relight.variant.loading import load_variant, variant_files
 from relight.verify import plan
 from relight.verify.examine import expected_features
+from relight.verify.installed import Installed
 
 
 @pytest.mark.parametrize("name", variant_files())
@@ -19,3 +20,13 @@ def test_lapack_runs_on_the_cpu_and_is_required_only_of_a_build_that_asked_for_i
     assert {(each.step.arguments["device"], each.required) for each in probes} == {
         ("cpu", bool(features))
     }
+
+
+@pytest.mark.parametrize(
+    ("requires", "required"),
+    [(["torch", "SoundFile>=0.12"], True), (["torch", "soundfile; extra == 'io'"], False)],
+)
+def test_only_a_torchaudio_that_brings_a_backend_must_load_files(requires, required):
+    found = Installed("3.11", "", "", True, {}, {}, {"torchaudio": requires})
+    checks = plan.other_checks("cuda", {"torchaudio"}, found.promised_features)
+    assert checks["torchaudio:load"].required == required

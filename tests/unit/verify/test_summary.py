@@ -1,5 +1,6 @@
 import json
 
+from relight.system.files import FORMAT
 from relight.verify.record import Mend, Workaround, read_record
 from relight.verify.summary import conclude, headline
 from verify_support import WHEELS, outcome, record_of
@@ -36,7 +37,7 @@ def test_verify_json_holds_the_verdict_and_the_wheels(tmp_path, job):
     record = record_of(outcome("a"), outcome("b", "timed out"))
     conclude(record, tmp_path, job)
     stored = json.loads((tmp_path / "verify.json").read_text())
-    assert (stored["format"], stored["passed"], stored["wheels"]) == (1, False, WHEELS)
+    assert (stored["format"], stored["passed"], stored["wheels"]) == (FORMAT, False, WHEELS)
     assert (stored["counts"]["passed"], stored["counts"]["timed out"]) == (1, 1)
     assert read_record(tmp_path) == record
 

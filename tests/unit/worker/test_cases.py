@@ -1,8 +1,11 @@
 import ast
+import re
+from itertools import combinations, product
 
 import pytest
 
 from relight.system.paths import PACKAGE
+from relight.verify.plan import comparisons
 from relight.worker.probes.case import tolerance
 from relight.worker.probes.cases import catalogue
 from relight.worker.probes.compare import reproduction
@@ -20,10 +23,48 @@ def test_every_case_has_a_name_of_its_own():
     assert len(set(NAMES)) == len(NAMES)
 
 
-def test_the_cpu_alone_gets_at_least_150_cases_and_none_in_float16():
-    cases = cases_on("cpu")
-    assert len(cases) >= 150
-    assert not [case for case in cases if case.dtype == "float16" or "torchvision" in case.code]
+def test_the_cpu_gets_every_case_of_a_gpu_but_those_in_float16():
+    on_gpu = {case.name for case in cases_on("mps") if case.dtype != "float16"}
+    assert {case.name for case in cases_on("cpu")} == on_gpu
+    assert len(on_gpu) > 8000
+
+
+def test_a_companions_cases_run_only_where_it_is_installed():
+    assert not [case for case in cases_on("mps") if re.search("torch(vision|audio)", case.code)]
+
+
+@pytest.mark.parametrize(
+    "op", ["avg_pool2d", "batch_norm", "conv2d", "gelu", "softmax", "sum", "interpolate", "cat"]
+)
+def test_every_pair_of_axes_is_tried_with_the_others_at_their_plainest(op):
+    axes = [
+        ("float16", "bfloat16"),
+        ("transposed", "permuted", "channels-last"),
+        ("offset", "strided"),
+        ("expanded",),
+        ("+backward",),
+    ]
+    values = {value for axis in axes for value in axis}
+    tried = {frozenset(values & {*case.name.split()}) for case in ON_GPU if case.op == op}
+    pairs = {frozenset(pair) for two in combinations(axes, 2) for pair in product(*two)}
+    assert pairs - tried == set()
+
+
+@pytest.mark.parametrize("op", ["linear", "bmm", "conv1d", "softmax", "layer_norm", "avg_pool2d"])
+def test_a_long_axis_is_paired_with_types_and_layouts(op):
+    tried = {word for name in NAMES if re.match(f"{op} .*65537", name) for word in name.split()}
+    assert tried >= {"float16", "bfloat16", "transposed", "channels-last", "offset", "strided"}
+
+
+def test_the_metal_kernels_that_amd_gpus_cannot_run_have_a_case_on_the_device():
+    steps = [probe.step for probe in comparisons("mps", set(), frozenset())]
+    assert {step.name for step in steps if step.arguments["device"] == "mps"} >= {
+        "cholesky 97x97 float32",
+        "_weight_int8pack_mm 64x64 to 96 float16",
+        "cummax 31x65 along rows float32",
+        "logcumsumexp 9x65 along columns float32",
+        "rms_norm 3x8193 float32",
+    }
 
 
 @pytest.mark.parametrize("batch", [1, 2, 8, 64])
@@ -70,7 +111,7 @@ def test_tolerance_grows_with_the_sum_and_with_a_coarser_type():
 
 
 def test_every_reproduction_script_parses_as_python_38():
-    for case in {(case.op, case.layout): case for case in ON_GPU}.values():
+    for case in {**{c.op: c for c in ON_GPU}, **{c.layout: c for c in ON_GPU}}.values():
         for against in ("float64", "slope", *["numpy"] * bool(case.numpy)):
             tree = ast.parse(reproduction(case, "mps", against), feature_version=(3, 8))
             assert any(isinstance(node, ast.Assert) for node in ast.walk(tree))

@@ -17,8 +17,8 @@ from relight.verify.device import open_device
 from relight.verify.examine import this_machine
 from relight.verify.installed import inspect_install
 from relight.verify.interpreter import Interpreter
-from relight.verify.supervisor import run_steps
-from relight.worker.probes.protocol import Step
+from relight.verify.supervisor import StepRunner, run_steps
+from relight.worker.probes.protocol import WorkerStep
 
 # An unoptimised BLAS on one core needs minutes for the largest product.
 _TIMEOUT_SECONDS = 3600.0
@@ -34,7 +34,8 @@ def measure(
     device: str,
     wheels: dict[str, str],
 ) -> Bench:
-    found = open_device(interpreter, job, device)
+    """Take every timing of the plan, on the CPU and on the device."""
+    found = open_device(StepRunner(interpreter, job), device)
     if found.first_use.status != "passed":
         raise RelightError(
             f"{found.name} cannot be timed here.",
@@ -47,7 +48,7 @@ def measure(
             Path(folder, "images").write_bytes(dataset.images)
             Path(folder, "labels").write_bytes(dataset.labels)
         planned = list(_timings(plan, found.name, dataset, folder))
-        threads = Step("threads", "timing.threads")
+        threads = WorkerStep("threads", "timing.threads")
         answers = run_steps(interpreter, job, [threads, *(step for _, step in planned)])
     peaks = []
     for timing, step in planned:
@@ -74,11 +75,11 @@ def measure(
 
 def _timings(
     plan: Plan, device: str, dataset: Dataset | None, folder: str
-) -> Iterator[tuple[Timing, Step]]:
-    def paired(timing: Timing, **arguments: Any) -> tuple[Timing, Step]:
+) -> Iterator[tuple[Timing, WorkerStep]]:
+    def paired(timing: Timing, **arguments: Any) -> tuple[Timing, WorkerStep]:
         name = " ".join(filter(None, [timing.kind, str(timing.size), timing.form, timing.device]))
         arguments["device"] = timing.device
-        return timing, Step(name, f"timing.{timing.kind}", arguments, _TIMEOUT_SECONDS)
+        return timing, WorkerStep(name, f"timing.{timing.kind}", arguments, _TIMEOUT_SECONDS)
 
     sampling = plan.sampling.model_dump()
     for where in dict.fromkeys(["cpu", device]):

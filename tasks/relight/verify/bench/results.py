@@ -9,12 +9,12 @@ from typing import Literal
 from pydantic import Field
 
 from relight.system import files
-from relight.verify.record import Machine, Status, Stored, read_stored
+from relight.verify.record import Machine, Status, StoredModel, read_stored
 
 Kind = Literal["matmul", "copy", "linear", "mnist"]
 
 
-class Timing(Stored):
+class Timing(StoredModel):
     kind: Kind
     size: int
     """A matrix's side, a copy's bytes, a batch, or an epoch's images."""
@@ -40,7 +40,7 @@ class Timing(Stored):
         return (high - low) / 2 / self.median
 
 
-class Bench(Stored):
+class Bench(StoredModel):
     subject: str
     device: str
     machine: Machine

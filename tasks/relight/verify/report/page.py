@@ -1,4 +1,4 @@
-"""The page, from whatever an artifact folder holds."""
+"""Writing report.html from the verify.json, bench.json and stamps in an artifact folder."""
 
 from __future__ import annotations
 
@@ -40,18 +40,20 @@ def write_report(folder: Path) -> None:
     files.write(layout.report, page)
 
 
-def _publishable(value: object) -> object:
-    """Every value loses its credentials, and the home folder that names its user."""
+def _without_secrets_or_home(value: object) -> object:
+    """The page is attached to bug reports, and a home folder's path names its user."""
     if isinstance(value, Markup):  # A macro's output, whose values have been through here.
         return value
-    text, home = redact(str(value)), str(Path.home()).rstrip("/")
-    return re.sub(rf"(?<![\w/.]){re.escape(home)}(?=/)", "~", text) if home else text
+    text = redact(str(value))
+    if "/" not in text or not (home := str(Path.home()).rstrip("/")):
+        return text
+    return re.sub(rf"(?<![\w/.]){re.escape(home)}(?=/)", "~", text)
 
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
-    finalize=_publishable,
+    finalize=_without_secrets_or_home,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -14,14 +14,16 @@ from typing import Any
 
 import torch
 
-from . import LIST, after_import, notify, router
+from . import LIST, after_import, notify, router, routes
 
 
 def read() -> Any:
+    """The contents of mends.json."""
     return json.loads(Path(__file__).with_name(LIST).read_text(encoding="utf-8"))
 
 
 def apply() -> None:
+    """Put the stored mends in force, each as soon as its library is imported."""
     stored = read()
     tried_on = stored["tried_on"]
     for part, now in software().items():
@@ -32,9 +34,11 @@ def apply() -> None:
     for mend in stored["mends"]:
         library = mend["op"].partition("::")[0]
         after_import("torch" if library == "aten" else library, functools.partial(_add, mend))
+    after_import("torch._dynamo", functools.partial(_tag_compiled_graphs, stored["mends"]))
 
 
 def software() -> dict[str, str]:
+    """Identify this torch and this operating system."""
     # A rebuilt wheel can have the same version.
     size = sum(path.stat().st_size for path in Path(torch.__file__).parent.glob("lib/libtorch*"))
     system = os.uname().release
@@ -45,6 +49,7 @@ def software() -> dict[str, str]:
 
 
 def gpu(device: str) -> str:
+    """Name the device's GPU."""
     if device == "cuda":
         return str(torch.cuda.get_device_name(0))
     if device != "mps":
@@ -57,10 +62,21 @@ def gpu(device: str) -> str:
 
 
 def _add(mend: dict[str, Any]) -> None:
+    if not routes.is_faithful(
+        mend["op"], mend["route"], mend["device"]
+    ):  # An older relight chose it.
+        mend["route"] = routes.last_route(mend["device"])
     try:
         router.add(mend)
     except (AttributeError, RuntimeError) as error:
         notify(f"{mend['op']} is not mended ({error})")
+
+
+def _tag_compiled_graphs(mends: list[dict[str, Any]]) -> None:
+    """A graph that torch.compile has cached without these mends may call a faulty kernel."""
+    config = getattr(torch.compiler, "config", None)
+    if config and hasattr(config, "cache_key_tag"):
+        config.cache_key_tag += "".join(f" {mend['op']}={mend['route']}" for mend in mends)
 
 
 def _check_gpu(device: str, name: str) -> None:

@@ -12,25 +12,29 @@ from typing import Any, Callable
 
 import torch
 
-from . import routes
-from .operators import Arguments, Operator, backend, device_key, overloads, tensors
+from . import after_import, routes
+from .copies import tensors
+from .operators import Arguments, Operator, backend, device_key, overloads
+from .prediction import is_predicting
 
 in_force: dict[tuple[str, Any], dict[str, Any]] = {}
 """Each mend, by its op and its backend's key."""
 on_first_use: dict[str, Callable[[], None]] = {}
-"""By device."""
+"""What to call when a device first uses a mend."""
 _libraries: dict[tuple[Operator, str], Any] = {}
 _thread = threading.local()
 
 
 class Circular(RuntimeError):
-    """An equivalent came back to the op that it stands in for."""
+    """A route called the op that it replaces."""
 
 
 def add(mend: dict[str, Any]) -> None:
+    """Put a mend in force."""
     # It is the host's memory that gets pinned.
     key = device_key("cpu" if mend["route"] == "unpinned" else mend["device"])
-    every = overloads(mend["op"])
+    # A generated overload only calls one of the others.
+    every = [op for op in overloads(mend["op"]) if torch.Tag.generated not in op.overload.tags]
     if not every:
         raise AttributeError("this torch has no such op")
     kernels = [op for op in every if not op.is_composite(key)]
@@ -41,24 +45,8 @@ def add(mend: dict[str, Any]) -> None:
     in_force[mend["op"], key] = mend
 
 
-def _register(op: Operator, key: str) -> None:
-    def kernel(*args: Any, **kwargs: Any) -> Any:
-        arguments = op.bind(args, kwargs)
-        below = backend(arguments)
-        mend = in_force.get((op.family, below))
-        if mend is None:
-            return op.below(arguments, below)
-        return reroute(mend, op, arguments)
-
-    if (op, key) not in _libraries:
-        library = torch.library.Library(op.family.partition("::")[0], "IMPL")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Factories have a kernel at this key already.
-            library.impl(op.overload, kernel, key)
-        _libraries[op, key] = library
-
-
 def reroute(mend: dict[str, Any], op: Operator, arguments: Arguments) -> Any:
+    """Make one call by the mend's route, if the mend covers it."""
     if check := on_first_use.pop(mend["device"], None):
         check()
     if mend.get("only") == "integers" and any(t.is_floating_point() for t in tensors(arguments)):
@@ -68,27 +56,53 @@ def reroute(mend: dict[str, Any], op: Operator, arguments: Arguments) -> Any:
             return op.below(arguments)
         except (RuntimeError, TypeError):
             pass
-    # The op has its types by now, and autocast must not change those inside the route.
-    with torch._C._DisableAutocast():
-        route = routes.ROUTES[mend["route"]]
-        if mend["route"] in routes.MADE_OF_OTHER_OPS:
-            result = _guarded(route, mend, op, arguments)
-        else:
-            result = route(op, arguments)
-        return routes.laid_out_as_usual(op, arguments, result)
+    if mend["route"] in routes.MADE_OF_OTHER_OPS:
+        return _with_fallback(mend, op, arguments)
+    return routes.take(mend["route"], op, arguments, mend["device"])
 
 
-def _guarded(route: routes.Route, mend: dict[str, Any], op: Operator, arguments: Arguments) -> Any:
-    """Whatever an equivalent cannot do without the faulty kernel goes by the last route."""
+def _with_fallback(mend: dict[str, Any], op: Operator, arguments: Arguments) -> Any:
+    """Take the last route for a call that other ops cannot make without the faulty kernel."""
     busy = _thread.__dict__.setdefault("busy", set())
     if op.family in busy:
         raise Circular(f"the route for {op.family} needs that op")
     busy.add(op.family)
     try:
-        return route(op, arguments)
+        return routes.take(mend["route"], op, arguments, mend["device"])
     except Exception:
         if mend.get("on_trial"):
             raise
     finally:
         busy.remove(op.family)
-    return routes.ROUTES[routes.last_route(mend["device"])](op, arguments)
+    return routes.take(routes.last_route(mend["device"]), op, arguments, mend["device"])
+
+
+def _call(op: Operator, args: Any, kwargs: Arguments) -> Any:
+    arguments = op.bind(args, kwargs)
+    key = backend(arguments)
+    mend = in_force.get((op.family, key))
+    if mend is None or is_predicting():
+        return op.below(arguments, key)
+    return reroute(mend, op, arguments)
+
+
+def _kernel_for(op: Operator) -> Callable[..., Any]:
+    return lambda *args, **kwargs: _call(op, args, kwargs)
+
+
+def _register(op: Operator, key: str) -> None:
+    if (op, key) not in _libraries:
+        library = torch.library.Library(op.family.partition("::")[0], "IMPL")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Factories have a kernel at this key already.
+            library.impl(op.overload, _kernel_for(op), key)
+        _libraries[op, key] = library
+
+
+def _hide_from_the_compiler() -> None:
+    """Between two compiled graphs, torch.compile would take a mend for the user's own code."""
+    globals()["_call"] = torch._dynamo.disable(_call)
+    torch._dynamo.eval_frame.skip_code(_kernel_for(overloads("aten::abs")[0]).__code__)
+
+
+after_import("torch._dynamo", _hide_from_the_compiler)

@@ -7,22 +7,25 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Iterator
 
-LAYOUTS = {
-    "contiguous": "",
-    "strided": "torch.stack([torch.ones_like(t), t], -1)[..., 1]",
-    "transposed": "t.transpose(0, -1).contiguous().transpose(0, -1)",
+ORDERS = {
+    "transposed": ("t.transpose(0, -1)",) * 2,
     # As attention's heads are: the last axis stays dense, so fast kernels accept it.
-    "permuted": "t.transpose(-3, -2).contiguous().transpose(-3, -2) if t.dim() > 2 else t",
-    "offset": "torch.stack([torch.ones_like(t), t])[1]",
-    "channels-last": "t.movedim(1, -1).contiguous().movedim(-1, 1) if t.dim() > 2 else t",
-    "expanded": "t[:1].expand_as(t) if t is inputs[0] else t",
+    "permuted": ("t.transpose(-3, -2) if t.dim() > 2 else t",) * 2,
+    "channels-last": (
+        "t.movedim(1, -1) if t.dim() > 2 else t",
+        "t.movedim(-1, 1) if t.dim() > 2 else t",
+    ),
 }
-"""The same values, placed otherwise in memory."""
+"""Orders of the axes in memory: the view that puts them in that order, and the view back."""
+PLACES = {
+    "offset": "torch.stack([torch.ones_like(t), t])[1]",
+    "strided": "torch.stack([torch.ones_like(t), t], -1)[..., 1]",
+}
+"""Ways to put values in a larger block of memory."""
+LAYOUTS = (*ORDERS, *PLACES, "expanded")
 ANY_LAYOUT = ("contiguous", "strided", "transposed")
 BOTH_LAYOUTS = ("contiguous", "strided")
 FLOATS = ("float32", "float16")
-ONLY_A_SIZE = tuple(LAYOUTS)
-"""For `without`: one size among many, of which another is tried in every layout."""
 # Machine epsilon, the epsilons that any op may lose, and those that a sum may lose per root of
 # its length. float32 allows for fast transcendentals, float16 for sums kept in float16.
 _ROUNDING = {
@@ -36,6 +39,8 @@ _LOOSEST = 0.3
 
 @dataclass(frozen=True)
 class Case:
+    """Code to run on the device, with its inputs and how exact its result must be."""
+
     op: str
     shape: str
     """What tells this case from the op's others."""
@@ -57,10 +62,13 @@ class Case:
     prelude: str = ""
     dtype: str = "float32"
     layout: str = "contiguous"
+    """One or two of LAYOUTS, with a space between them."""
     required: bool = False
     """Whether a device that refuses this is of no use."""
     without: tuple[str, ...] = ()
     """The layouts and types that `cases.axes` must not add, as where they would make ties."""
+    only_a_size: bool = False
+    """Whether it adds only a size to another case, so that pairs of layouts are tried there."""
 
     @property
     def name(self) -> str:
@@ -70,7 +78,7 @@ class Case:
 
     @property
     def size(self) -> tuple[int, ...]:
-        """Of the first input: the first list of whole numbers in its source."""
+        """The shape of the first input: the first list of whole numbers in its source."""
         first = next(iter(self.inputs.values()))
         found = re.search(r"(?:randn?\(|\[)(\d+(?:, \d+)*)[])]", first)
         return tuple(map(int, found[1].split(", "))) if found else ()
@@ -82,19 +90,25 @@ class Case:
     def across(
         self, dtypes: tuple[str, ...] = FLOATS, layouts: tuple[str, ...] = ("contiguous",)
     ) -> Iterator[Case]:
+        """Yield the case in each of these types and layouts."""
         for dtype in dtypes:
             for layout in layouts:
                 required = self.required and dtype == dtypes[0]
                 yield replace(self, dtype=dtype, layout=layout, required=required)
 
     def program(self) -> str:
-        """Defines `data`, `compute(...)` and `run(device, dtype)`."""
+        """Source that defines `data`, `compute(...)` and `run(device, dtype)`."""
+        return f"{self.definitions()}\n{self.runner()}"
+
+    def definitions(self) -> str:
+        """The part of the program that is the same in every layout."""
         *statements, result = self.code.strip().splitlines()
         lines = ["import torch", "import torch.nn.functional as F"]
         lines += [f"import {self.imports}"] * bool(self.imports)
         lines += ["", *self.prelude.strip().splitlines()] * bool(self.prelude)
         lines += ["", "torch.backends.cudnn.allow_tf32 = False"]
-        lines += ["torch.backends.cuda.matmul.allow_tf32 = False", "torch.manual_seed(0)"]
+        lines += ["torch.backends.cuda.matmul.allow_tf32 = False"]
+        lines += ["torch.default_generator.manual_seed(0)"]
         lines += [
             "data = [",
             *(f"    ({made}).to(torch.{self.dtype})," for made in self.inputs.values()),
@@ -104,25 +118,35 @@ class Case:
             f"def compute({', '.join([*self.inputs, *self.fixed])}):",
             *(f"    {statement}" for statement in statements),
             f"    return {result}",
-            "",
-            "def run(device, dtype):",
-            *(f"    {statement}" for statement in self._run()),
         ]
         return "\n".join(lines) + "\n"
+
+    def runner(self) -> str:
+        return "\n    ".join(["def run(device, dtype):", *self._run()]) + "\n"
+
+    def _laid_out(self) -> Iterator[str]:
+        words = self.layout.split()
+        there, back = next((ORDERS[word] for word in words if word in ORDERS), ("", ""))
+        place = next((PLACES[word] for word in words if word in PLACES), there and "t.contiguous()")
+        yield from ("if dtype == torch.float64:", "    return t")
+        if "expanded" in words:
+            yield from ("shape, first = t.shape, t is inputs[0]", "t = t[:1] if first else t")
+        yield from (f"t = {step}" for step in (there, place, back) if step)
+        yield "return t.expand(shape)" if "expanded" in words else "return t"
 
     def _run(self) -> Iterator[str]:
         yield "inputs = [t.to(device, dtype, copy=True) for t in data]"
         yield "others = [t.to(device) for t in fixed]"
-        laid_out = LAYOUTS[self.layout]
+        laid_out = self.layout != "contiguous"
         if laid_out:
             yield "def laid_out(t):"
-            yield f"    return t if dtype == torch.float64 else {laid_out}"
+            yield from (f"    {statement}" for statement in self._laid_out())
             yield "inputs, others = [*map(laid_out, inputs)], [*map(laid_out, others)]"
         if self.backward:
             yield "inputs = [t.requires_grad_() for t in inputs]"
         yield "out = compute(*inputs, *others)"
         if self.backward:
-            yield "torch.manual_seed(1)"
+            yield "torch.default_generator.manual_seed(1)"
             yield f"upstream = torch.randn(out.shape).to(torch.{self.dtype}).to(device, dtype)"
             if laid_out:
                 yield "upstream = laid_out(upstream)"
@@ -132,7 +156,7 @@ class Case:
 
 
 def tolerance(dtype: str, terms: int, slack: int = 1) -> float:
-    """Relative to each value's size plus the root mean square of them all."""
+    """The error allowed, as a share of a value's size plus the root mean square of all values."""
     if not terms or dtype not in _ROUNDING:
         return 0.0
     epsilon, base, growth = _ROUNDING[dtype]
@@ -145,7 +169,7 @@ def normal(*shape: int, scale: float = 1) -> str:
 
 
 def weights(*shape: int) -> str:
-    """Scaled as a layer's are, so that float16 does not overflow."""
+    """Normal values, scaled as a layer's weights are, so that float16 does not overflow."""
     return normal(*shape, scale=math.prod(shape[1:]) ** -0.5)
 
 
@@ -154,7 +178,7 @@ def positive(*shape: int) -> str:
 
 
 def distinct(*shape: int, scale: float = 1) -> str:
-    """No ties and no zero, even in float16, so that there is one right index and one gradient."""
+    """Values with no ties and no zero, even in float16, so that one index and gradient is right."""
     count = math.prod(shape)
     if count > 2048:
         raise ValueError("float16 cannot tell that many halves apart")

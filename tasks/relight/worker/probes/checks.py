@@ -1,6 +1,6 @@
 """Checks that are not comparisons with float64.
 
-Each stands alone, imports included, because its source is its reproduction script.
+Each has its own imports, because its source is its reproduction script.
 """
 
 from __future__ import annotations
@@ -140,6 +140,25 @@ def audio_library() -> None:
         padded, wave, feedback = padded[0], wave[0], feedback[0]
     torch.ops.torchaudio._lfilter_core_loop(wave, feedback, padded)
     assert padded.flatten().tolist() == [0, 1, 1.5, 1.75], f"its filter gives {padded.tolist()}"
+
+
+def audio_files() -> None:
+    import os
+    import tempfile
+
+    import torch
+    import torchaudio
+
+    wave = torch.stack([torch.linspace(-0.9, 0.9, 800), torch.linspace(0, 40, 800).sin() / 2])
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "sound.wav")
+        try:
+            torchaudio.save(path, wave, 8000)
+            loaded, rate = torchaudio.load(path)
+        except Exception as error:  # Each release reports a missing backend in its own way.
+            raise NotImplementedError(f"it has no backend that works for WAV: {error}") from error
+    assert (loaded.shape, rate) == (wave.shape, 8000), f"it reads {loaded.shape} at {rate} Hz"
+    assert (loaded - wave).abs().max() < 1e-3, "the samples that it reads are not those it wrote"
 
 
 def audio_kernels(backend: str) -> None:

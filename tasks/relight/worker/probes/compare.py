@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
+from dataclasses import dataclass
 from typing import Any
 
+from . import tracing
 from .case import BOTH_LAYOUTS, Case
 
 _REFERENCE_TOLERANCE = 1e-9
 _SLOPE_TOLERANCE = 1e-4
+_REMEMBERED = 8
 
 
 def excess(got: Any, want: Any, tolerance: float) -> float:
     """The largest error as a share of what is allowed: above 1 is wrong."""
-    if got.shape != want.shape or not got.isfinite().all():
+    if got.shape != want.shape:
         return float("inf")
-    allowed = tolerance * (want.abs() + want.square().mean().sqrt()) + 1e-300
-    return float(((got - want).abs() / allowed).max())
+    scale = float(want.square().mean()) ** 0.5
+    allowed = want.abs().mul_(tolerance).add_(tolerance * scale + 1e-300)
+    largest = float((got - want).abs_().div_(allowed).max())
+    return largest if largest == largest else float("inf")  # NaN equals nothing.
 
 
 def slopes(compute: Any, data: Any, fixed: Any) -> tuple[float, float]:
@@ -34,27 +40,38 @@ def slopes(compute: Any, data: Any, fixed: Any) -> tuple[float, float]:
     return claimed * 1e7, ((above - below) * upstream).sum().item() / 2e-7
 
 
-def compare(
-    case: dict[str, Any], device: str, reference: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """`reference` is the case that this one is a workaround for."""
+def compare(case: dict[str, Any], device: str, route: str = "") -> dict[str, Any]:
+    """Run a case on the device, by a route if one is named, and judge it by float64 on the CPU."""
     import torch
 
     tried = Case(**case)
+    with tracing.paused():
+        reference = _reference(tried)
     program = _load(tried)
-    want = (_load(Case(**reference)) if reference else program)["run"]("cpu", torch.float64)
+    if route:
+        program["compute"] = _by_route(route, program["compute"], device)
     worst = 0.0
     for _ in range(tried.repeat):
         got = program["run"](device, getattr(torch, tried.dtype))
-        for index, pair in enumerate(zip(got, want)):
-            worst = max(worst, excess(pair[0], pair[1], tried.tolerance))
-            if worst > 1:
-                what = _output_name(tried, index)
-                return {"wrong": f"{what} {difference(*pair)}", "against": "float64"}
+        with tracing.paused():
+            for index, pair in enumerate(zip(got, reference.results)):
+                worst = max(worst, excess(pair[0], pair[1], tried.tolerance))
+                if worst > 1:
+                    what = _output_name(tried, index)
+                    return {"wrong": f"{what} {difference(*pair)}", "against": "float64"}
     # On the CPU, a fault that does not care about the type is in the reference too.
-    doubtful = device == "cpu" and tried.layout in BOTH_LAYOUTS and tried.dtype != "bfloat16"
-    doubt = _doubt_reference(tried, program, want[0]) if doubtful and not reference else {}
-    return doubt or {"error": round(worst, 4)}
+    if device == "cpu" and tried.layout in BOTH_LAYOUTS and tried.dtype != "bfloat16":
+        if reference.doubt is None:
+            with tracing.paused():
+                reference.doubt = _doubt_reference(tried, _load(tried), reference.results[0])
+        if reference.doubt:
+            return dict(reference.doubt)
+    return {"error": round(worst, 4)}
+
+
+def forget_references() -> None:
+    """Call this when the CPU's own ops have changed."""
+    _references.clear()
 
 
 def reproduction(case: Case, device: str, against: str) -> str:
@@ -90,10 +107,60 @@ for got, want in zip({runs}, {wanted}):
     return f"{header}{case.program()}\n{inspect.getsource(judge)}{ending}"
 
 
+@dataclass
+class _Reference:
+    results: list[Any]
+    doubt: dict[str, str] | None = None
+    """What a second opinion has against the results. None until one is sought."""
+
+
+_references: dict[tuple[str, bool], _Reference] = {}
+
+
+def _reference(case: Case) -> _Reference:
+    """The layouts of a case follow one another, and share their reference."""
+    import torch
+
+    key = (case.definitions(), case.backward)
+    if key not in _references:
+        if len(_references) >= _REMEMBERED:
+            del _references[next(iter(_references))]
+        _references[key] = _Reference(_load(case)["run"]("cpu", torch.float64))
+    return _references[key]
+
+
 def _load(case: Case) -> dict[str, Any]:
-    program: dict[str, Any] = {}
-    exec(compile(case.program(), f"<{case.name}>", "exec"), program)
+    program = dict(_defined(case.definitions()))
+    # The fixed inputs are not copied on their way to the CPU, and a faulty op may write to them.
+    program["fixed"] = [each.clone() for each in program["fixed"]]
+    exec(_compiled(case.runner()), program)
     return program
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _defined(source: str) -> dict[str, Any]:
+    program: dict[str, Any] = {}
+    with tracing.paused():
+        exec(compile(source, "<case>", "exec"), program)
+    return program
+
+
+@functools.lru_cache(maxsize=None)
+def _compiled(source: str) -> Any:
+    return compile(source, "<case>", "exec")
+
+
+def _by_route(route: str, compute: Any, device: str) -> Any:
+    """Make `compute` work on the copies that a mend would give to the kernel."""
+    from ..mends.copies import WIDER, copy_for, mapped
+
+    def rerouted(*inputs: Any) -> Any:
+        wider = WIDER.get(route, {})
+        results = compute(*(copy_for(route, each, wider) for each in inputs))
+        narrow = {wider.get(inputs[0].dtype): inputs[0].dtype}
+        return mapped(lambda out: out.to(narrow.get(out.dtype, out.dtype)).to(device), results)
+
+    return rerouted
 
 
 def _doubt_reference(case: Case, program: dict[str, Any], result: Any) -> dict[str, str]:
@@ -129,6 +196,7 @@ def _output_name(case: Case, index: int) -> str:
 
 
 def difference(got: Any, want: Any) -> str:
+    """Say how two results differ, as the rest of a sentence about the first."""
     if got.shape != want.shape:
         return f"has shape {tuple(got.shape)}, not {tuple(want.shape)}"
     if not got.isfinite().all():

@@ -7,10 +7,18 @@ from typing import Any
 
 import torch
 
+from .capabilities import tensors
 from .protocol import BEST_DEVICE
+
+_SHADER = """
+kernel void total(device float* x, uint i [[thread_position_in_grid]]) {
+  x[i] = metal::simd_sum(x[i]);
+}
+"""
 
 
 def describe() -> dict[str, Any]:
+    """torch's version and build settings, and which backends it has."""
     mps = getattr(torch.backends, "mps", None)
     return {
         "version": str(torch.__version__),
@@ -30,15 +38,31 @@ def describe() -> dict[str, Any]:
 
 
 def first_use(device: str) -> dict[str, Any]:
-    """Hold one tensor and run one kernel, which is where a driver takes its time or gives up."""
+    """Run one kernel. This is where a driver takes its time to start, or fails."""
     device = _best() if device == BEST_DEVICE else device
     back = (torch.tensor([1.0, 2.0, 3.0]).to(device) * 2).cpu().tolist()
     assert back == [2, 4, 6], f"twice [1, 2, 3] came back as {back}"
     return {"gpu": _name(device), "memory": _capacity(device)}
 
 
+def lanes(device: str) -> dict[str, int]:
+    """How many threads the GPU runs in step. Some of torch's Metal kernels assume 32."""
+    device = _best() if device == BEST_DEVICE else device
+    if device == "cuda":
+        return {"lanes": torch.cuda.get_device_properties(0).warp_size}
+    if device != "mps":
+        return {}
+    # The width belongs to a pipeline, and AMD's compiler may choose 32 or 64 for the same GPU.
+    compile_shader = getattr(torch.mps, "compile_shader", None) or torch.mps._compile_shader
+    return {"lanes": compile_shader(_SHADER).total.thread_execution_width}
+
+
+def has_bfloat16(device: str) -> None:
+    tensors(_best() if device == BEST_DEVICE else device, "bfloat16")
+
+
 def memory_held(device: str) -> dict[str, int]:
-    """CUDA counts its own peak. Metal's allocator keeps what it has taken, which comes close."""
+    """The peak of device memory. Metal has no counter, but its allocator keeps what it took."""
     if device == "cuda":
         return {"peak": torch.cuda.max_memory_allocated()}
     held = _from_mps("driver_allocated_memory") if device == "mps" else None
@@ -46,7 +70,7 @@ def memory_held(device: str) -> dict[str, int]:
 
 
 def mends() -> dict[str, Any]:
-    """Those that are installed here and turned on, and what they have had to say."""
+    """The mends that are installed here and turned on, and the notices that they printed."""
     package, stored = (sys.modules.get(f"relight_mends{part}") for part in ("", ".installed"))
     return {
         "mends": stored.read()["mends"] if stored else [],

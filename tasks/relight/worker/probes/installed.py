@@ -11,13 +11,14 @@ from typing import Any
 
 
 def describe(names: list[str]) -> dict[str, Any]:
-    versions, records = {}, {}
+    versions, records, requires = {}, {}, {}
     for name in names:
         try:
             distribution = metadata.distribution(name)
         except metadata.PackageNotFoundError:
             continue
         versions[name] = distribution.version
+        requires[name] = distribution.requires or []
         # RECORD holds the hash of every installed file, so it stands in for the wheel.
         if record := distribution.read_text("RECORD"):
             records[name] = hashlib.sha256(record.encode()).hexdigest()
@@ -28,4 +29,5 @@ def describe(names: list[str]) -> dict[str, Any]:
         "in_venv": sys.prefix != sys.base_prefix or hasattr(sys, "real_prefix"),
         "versions": versions,
         "records": records,
+        "requires": requires,
     }

@@ -17,8 +17,10 @@ IMPORT_SECONDS = 300.0
 """A first import compiles bytecode, and on a Mac waits for every library to be scanned."""
 PROGRAM_SECONDS = 600.0
 RUNNING = "running"
-"""The note about the op that is under way, and so to blame if the process dies."""
+"""The note that names the op under way, which is at fault if the process dies."""
 FINDINGS = "findings"
+CALLED = "called"
+"""The ops that a step called. After a mend, only the steps that called its op run again."""
 FALLBACK = r"(?s).*fall(ing|s)? ?back (to run )?(on|to) (the )?CPU"
 _REFUSAL = re.compile(
     r"not (currently |yet )?(implemented|supported)|(does not|doesn't) support|unsupported"
@@ -30,11 +32,13 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _WHOLE_WRITE = 4000
-"""A pipe keeps this much together, whoever else is writing."""
+"""A pipe never mixes a write of this many bytes with another process's."""
 
 
 @dataclass(frozen=True)
-class Step:
+class WorkerStep:
+    """One call of a function in the worker."""
+
     name: str
     call: str
     """`module.function` in this package. What it returns goes back as the step's data."""
@@ -42,8 +46,10 @@ class Step:
     timeout: float = 30
     """Seconds until the step counts as hung."""
     series: str = ""
-    lives: int = 1
+    max_crashes: int = 1
     """Once this many steps of the series have crashed or hung, the rest are not run."""
+    traced: bool = False
+    """Whether its answer depends only on the ops that it calls, so that those are recorded."""
 
 
 class Unsupported(Exception):
@@ -51,6 +57,7 @@ class Unsupported(Exception):
 
 
 def classify(error: Exception) -> str:
+    """The status of a step that raised this."""
     if isinstance(error, (Unsupported, NotImplementedError)):
         return "unsupported"
     if re.match(FALLBACK, str(error), re.IGNORECASE):
@@ -61,7 +68,7 @@ def classify(error: Exception) -> str:
 
 
 def is_driver_error(text: str) -> bool:
-    """Such as "CUDA error: operation not supported", which is no refusal of torch's."""
+    """Whether the driver raised it. "CUDA error: operation not supported" is not torch refusing."""
     return bool(re.match(r"(\w+: )?(CUDA|cuDNN) error", text))
 
 
@@ -71,7 +78,7 @@ def describe(error: Exception, status: str) -> str:
 
 
 def tell(notes: dict[str, Any]) -> None:
-    """Part of the current step's data, which arrives even if the step never ends."""
+    """Send part of the current step's data now, so that it arrives even if the step never ends."""
     send(notes=notes)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib
 import json
@@ -12,7 +13,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from .protocol import FALLBACK, Step, classify, describe, send
+from . import tracing
+from .protocol import CALLED, FALLBACK, WorkerStep, classify, describe, send
 
 
 def main(plan_path: Path) -> None:
@@ -22,17 +24,17 @@ def main(plan_path: Path) -> None:
     if plan["import_torch"]:
         _forbid_fallback()
     for fields in plan["steps"]:
-        step = Step(**fields)
+        step = WorkerStep(**fields)
         send(begin=step.name)
-        answer = attempt(step)
+        answer = _traced(step) if plan["tracing"] and step.traced else attempt(step)
         send(end=step.name, **answer)
         if answer["status"] == "crashed":
             break  # A CUDA error sticks to its process, and would be blamed on the next step.
-    os._exit(0)  # A driver that is in a bad way can hang an orderly exit.
+    os._exit(0)  # A failed driver can hang a normal exit.
 
 
 def _forbid_fallback() -> None:
-    """Some MPS ops go to the CPU whatever the environment says, with a warning the first time."""
+    """Turn into an error the warning with which some MPS ops move their work to the CPU."""
     import torch
 
     if hasattr(torch, "set_warn_always"):
@@ -40,7 +42,18 @@ def _forbid_fallback() -> None:
     warnings.filterwarnings("error", FALLBACK)
 
 
-def attempt(step: Step) -> dict[str, Any]:
+def _traced(step: WorkerStep) -> dict[str, Any]:
+    with contextlib.ExitStack() as stack:
+        try:
+            called = stack.enter_context(tracing.recording())
+        except Exception:  # The profiler is private, and a later torch may change it.
+            return attempt(step)
+        answer = attempt(step)
+    return {**answer, "data": {**answer.get("data", {}), CALLED: sorted(called)}}
+
+
+def attempt(step: WorkerStep) -> dict[str, Any]:
+    """Run a step, and give its status, detail and data."""
     module, _, function = step.call.rpartition(".")
     try:
         data = getattr(importlib.import_module(f".{module}", __package__), function)(

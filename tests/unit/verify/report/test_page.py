@@ -46,7 +46,7 @@ def test_the_page_holds_no_credentials(tmp_path):
     url = "https://me:hunter2@example.org/a?b=c&token=hunter2"
     page = page_of(tmp_path, record_of(outcome("linear", "wrong", detail=url), build_settings=url))
     assert "hunter2" not in page
-    assert "https://example.org/a?b=c&amp;token=***" in page
+    assert "https://example.org/a?***" in page
 
 
 def test_a_line_chart_spans_whole_powers_of_ten(tmp_path):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Callable
 
 import torch
 
-from ...mends.operators import Arguments, Operator, leaves, mapped, tensors
+from ...mends.copies import leaves, mapped, tensors
+from ...mends.operators import Arguments, Operator
 
 _FEW = 64
 """Up to this many values are written out."""
@@ -24,7 +25,7 @@ def tensor(values, stride, offset, device, exact):
 
 
 @dataclass(frozen=True)
-class Copy:
+class SavedTensor:
     """A tensor as it was before the call."""
 
     values: Any
@@ -35,39 +36,52 @@ class Copy:
 
 @dataclass(frozen=True)
 class Call:
+    """A call whose tensors are kept on the CPU."""
+
     op: Operator
     arguments: Arguments
-    """Each tensor is a Copy."""
-    upstream: Copy | None = None
+    """Each tensor is a SavedTensor."""
+    upstream: SavedTensor | None = None
     """If given, the results are the gradients that this brings to the `variables`."""
     variables: tuple[str, ...] = ()
 
     @property
     def values(self) -> Arguments:
-        found: Arguments = mapped(lambda v: v.values if isinstance(v, Copy) else v, self.arguments)
+        found: Arguments = mapped(
+            lambda v: v.values if isinstance(v, SavedTensor) else v, self.arguments
+        )
         return found
 
-    def summary(self) -> str:
-        """Such as `addmm(float32 8, float32 4x3 strides 1,4, ...)`."""
+    def changed(self, change: Callable[[Any], Any]) -> Call:
+        """The same call with `change` applied to each tensor's values and each other argument."""
 
-        def brief(copy: Copy) -> str:
+        def apply(value: Any) -> Any:
+            is_copy = isinstance(value, SavedTensor)
+            return replace(value, values=change(value.values)) if is_copy else change(value)
+
+        return replace(self, arguments=mapped(apply, self.arguments))
+
+    def summary(self) -> str:
+        """Describe it in a line, such as `addmm(float32 8, float32 4x3 strides 1,4, ...)`."""
+
+        def brief(copy: SavedTensor) -> str:
             values = copy.values
             words = [str(values.dtype).partition(".")[2], "x".join(map(str, values.shape))]
             if copy.stride != values.stride():
                 words.append(f"strides {','.join(map(str, copy.stride))}")
             return " ".join(filter(None, [*words, f"offset {copy.offset}" * bool(copy.offset)]))
 
-        shown = [brief(each) for each in leaves(self.arguments) if isinstance(each, Copy)]
+        shown = [brief(each) for each in leaves(self.arguments) if isinstance(each, SavedTensor)]
         name = self.op.overload._schema.name.replace("aten::", "")
         listed = ", ".join(shown[:4] + ["..."] * (len(shown) > 4))
         return f"{'the gradient of ' * bool(self.upstream)}{name}({listed})"
 
     def source(self, saved_to: str = "") -> str:
-        """Defines `run(device, exact)`. Values are like the real ones, or those, in a file."""
+        """Source that defines `run(device, exact)`, with similar values or with saved ones."""
         saved: list[Any] = []
 
         def text(value: Any) -> str:
-            if isinstance(value, Copy):
+            if isinstance(value, SavedTensor):
                 saved.append(value.values)
                 made = f"saved[{len(saved) - 1}]" if saved_to else _similar(value.values)
                 place = '"cpu"' if value.on_cpu else "device"
@@ -93,7 +107,7 @@ class Call:
             body += [f"variables = [arguments[n].requires_grad_() for n in {self.variables}]"]
             body += [f"return torch.autograd.grad({called}, variables, {text(self.upstream)})"]
         else:
-            written = "".join(f', arguments["{n}"]' for n in self.op.written if n in texts)
+            written = "".join(f', arguments["{n}"]' for n in self.op.written(self.arguments))
             body += [f"return tree_flatten([{called}{written}])[0]"]
         head = ["from math import inf, nan", "", "import torch"]
         head += [f"import {library}"] * library.startswith("torch")
@@ -107,12 +121,14 @@ class Call:
 
 
 def copied(value: Any) -> Any:
+    """Replace each tensor by a SavedTensor."""
+
     def copy(each: Any) -> Any:
         if not isinstance(each, torch.Tensor):
             return each
         values = each.detach().cpu().resolve_conj().resolve_neg()
         values = values.clone(memory_format=torch.contiguous_format)
-        return Copy(values, each.stride(), each.storage_offset(), each.device.type == "cpu")
+        return SavedTensor(values, each.stride(), each.storage_offset(), each.device.type == "cpu")
 
     return mapped(copy, value)
 
@@ -126,11 +142,10 @@ def signature(op: Operator, arguments: Arguments) -> tuple[Any, ...]:
             return value.dtype, value.shape, value.stride(), offset > 0, offset % 8 > 0
         return value if isinstance(value, (bool, int, str, torch.dtype)) else type(value)
 
-    scalars = [name for name, kind in op.inputs if "number" in kind or "Tensor" in kind]
     return (
         op,
         *(
-            type(each) if name in scalars and isinstance(each, int) else part(each)
+            type(each) if name in op.scalars and isinstance(each, int) else part(each)
             for name, value in arguments.items()
             for each in leaves(value)
         ),
@@ -138,7 +153,7 @@ def signature(op: Operator, arguments: Arguments) -> tuple[Any, ...]:
 
 
 def is_ordinary(arguments: Arguments) -> bool:
-    """Dense tensors that hold real numbers, and no subclass with rules of its own."""
+    """Whether every tensor is dense, holds data, and is not of a subclass."""
     return all(
         type(each) in (torch.Tensor, torch.nn.Parameter)
         and each.layout == torch.strided

@@ -27,6 +27,7 @@ _PUBLIC = {
     r"(_cudnn)?_ctc_loss\w*": "ctc_loss",
     r"cudnn_grid_sampler\w*": "grid_sampler",
 }
+PUBLIC_OPS = sorted({f"aten::{name}" for name in _PUBLIC.values()})
 _SPELLINGS = {
     "attn_bias": "attn_mask",
     "epsilon": "eps",
@@ -50,13 +51,14 @@ _eps_by_address: dict[int, float | None] = {}
 
 
 def mended_as(op: Operator) -> str:
+    """The family that a mend for this kernel would cover."""
     stem = op.family.replace("aten::", "")
     public = (name for pattern, name in _PUBLIC.items() if re.fullmatch(pattern, stem))
     return next((f"aten::{name}" for name in public), op.family)
 
 
 def remember(op: Operator, arguments: Arguments, result: Any) -> None:
-    """A normalisation's backward kernel is not told the eps of its forward one."""
+    """Keep a normalisation's eps, which its backward kernel is not told."""
     if op.family in ("aten::native_layer_norm", "aten::native_group_norm", "aten::_fused_rms_norm"):
         if len(_eps_by_address) > 100_000:
             _eps_by_address.clear()

@@ -10,28 +10,29 @@ from typing import Any
 
 import torch
 
-from ...mends.operators import tensors
-from ..protocol import Unsupported, is_driver_error
+from ...mends.copies import tensors
+from ..protocol import CALLED, Unsupported, is_driver_error
 from .reporter import Reporter
-from .watcher import Finding
+from .watcher import OpFailure
 
 _LARGEST = 500_000
 """Values in a sample. The few above this would take most of the time."""
 
 
 class _Sampler(Reporter):
-    def on_finding(self, finding: Finding) -> None:
+    def on_finding(self, finding: OpFailure) -> None:
         # The samples go into corners, where devices decline in words of all kinds.
         declined = finding.status == "crashed" and not is_driver_error(finding.detail)
         super().on_finding(replace(finding, status="unsupported") if declined else finding)
 
 
 def names(lent: str) -> dict[str, Any]:
-    return {"names": list(_database(lent))}
+    return {"names": list(database(lent)), CALLED: []}
 
 
 def check(name: str, device: str, lent: str, folder: str) -> dict[str, Any]:
-    entry = _database(lent)[name]
+    """Run one entry's samples, and their gradients, under a watcher."""
+    entry = database(lent)[name]
     supported = entry.supported_dtypes("cpu")
     dtype = next(filter(supported.__contains__, (torch.float32, torch.int64, torch.cfloat)), None)
     if dtype is None:
@@ -53,12 +54,12 @@ def check(name: str, device: str, lent: str, folder: str) -> dict[str, Any]:
                     torch.autograd.backward(outs, [torch.randn_like(t) for t in outs])
     # After an error of its driver, the device would fail the next op too.
     torch.ones(1, device=device).cpu()
-    return {"samples": len(samples), "compared": sampler.compared}
+    return {"samples": len(samples), "compared": sampler.compared, CALLED: list(sampler.dispatched)}
 
 
 @functools.lru_cache(maxsize=None)
-def _database(lent: str) -> dict[str, Any]:
-    """`lent` holds the packages that torch's tests need, and comes after the environment's own."""
+def database(lent: str) -> dict[str, Any]:
+    """The entries by name. `lent` is a folder of the packages that torch's tests import."""
     sys.path.append(lent)
     from torch.testing._internal.common_methods_invocations import op_db
 

@@ -17,13 +17,14 @@ import torch
 
 from ...mends import routes
 from ...mends.operators import Arguments, Operator
-from ..protocol import PROGRAM_SECONDS, RUNNING, describe, tell
+from ..protocol import CALLED, PROGRAM_SECONDS, RUNNING, describe, tell
 from .reporter import Reporter
 
 QUIET_CALLS = 20_000
 QUIET_SECONDS = 60.0
 _OF_A_MODEL = re.compile(r"aten::(linear|convolution|\w*mm|mv)")
-_NOT_THE_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[2]), "<")
+_OURS = (str(Path(__file__).parents[2]), runpy.__file__, "<frozen runpy>")
+_NOT_THE_USERS = (sysconfig.get_path("stdlib"), *_OURS, "<")
 _LIBRARY = re.compile(r"/(site|dist)-packages/")
 
 
@@ -62,8 +63,8 @@ class _Follower(Reporter):
         return f"{forward}, in the backward pass" if forward else self._line()
 
     def on_refusal(self, op: Operator, arguments: Arguments, error: Exception) -> Any:
-        """Carry on, so that one run finds them all."""
-        return routes.cpu(op, arguments)
+        """Make the call on the CPU, so that one run finds every refused op."""
+        return routes.take("cpu", op, arguments, self.device)
 
     def keep_time(self) -> None:
         while True:
@@ -76,14 +77,16 @@ class _Follower(Reporter):
                 self.stop(f"nothing new came in {QUIET_SECONDS:g} s")
 
     def stop(self, ending: str, failed: bool = False) -> NoReturn:
-        """With no exception, which the program could catch and answer by saving a checkpoint."""
-        counts = {"compared": self.compared, "ops": len(self.dispatched)}
+        """End the process. A program could catch an exception, and then save a checkpoint."""
+        # A run that failed may get further once any op is mended.
+        called = {} if failed else {CALLED: list(self.dispatched)}
+        counts = {"compared": self.compared, **called}
         skipped = sorted(self.not_compared)
         tell({"ending": ending, "failed": failed, "not_compared": skipped, **counts, RUNNING: None})
         os._exit(0)
 
     def _line(self) -> str:
-        """The innermost line of the user's. A GPU's backward pass has a thread of its own."""
+        """The innermost line of the user's code. A GPU's backward pass runs in another thread."""
         for innermost in (
             sys._getframe(),
             sys._current_frames()[threading.main_thread().ident or 0],
@@ -97,25 +100,31 @@ class _Follower(Reporter):
         return self._program
 
 
-def follow(program: str, device: str, folder: str) -> None:
-    os.chdir(Path(program).parent)
-    sys.argv[:] = [program]
-    sys.path.insert(0, os.getcwd())
-    follower = _Follower(device, folder, program)
+def follow(target: str, arguments: list[str], cwd: str, device: str, folder: str) -> None:
+    """Run a script, or a module by name, as Python would. This never returns."""
+    os.chdir(cwd)
+    sys.argv[:] = [target, *arguments]
+    sys.path.insert(0, cwd)
+    follower = _Follower(device, folder, target)
     threading.Thread(target=follower.keep_time, daemon=True).start()
     try:
         with follower:
-            runpy.run_path(program, run_name="__main__")
+            if os.path.isabs(target):
+                runpy.run_path(target, run_name="__main__")
+            else:
+                runpy.run_module(target, run_name="__main__", alter_sys=True)
     except SystemExit as leaving:
         if leaving.code not in (None, 0):
             follower.stop(f"it exited with {leaving.code!r}", failed=True)
     except Exception as error:
-        traceback.print_exc()
-        lines = [
-            each.lineno
-            for each in traceback.extract_tb(error.__traceback__)
-            if each.filename == program
-        ]
+        frames = traceback.extract_tb(error.__traceback__)
+        _print_traceback(error, [each for each in frames if not each.filename.startswith(_OURS)])
+        lines = [each.lineno for each in frames if each.filename == target]
         at = f" on line {lines[-1]}" if lines else ""
         follower.stop(f"it raised{at}: {describe(error, 'crashed')}", failed=True)
     follower.stop("it ran to its end")
+
+
+def _print_traceback(error: Exception, frames: list[traceback.FrameSummary]) -> None:
+    lines = [*traceback.format_list(frames), *traceback.format_exception_only(type(error), error)]
+    print("Traceback (most recent call last):\n", *lines, sep="", end="", file=sys.__stderr__)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..protocol import FINDINGS, RUNNING, tell
-from .watcher import Finding, Watcher, aside
+from ..protocol import CALLED, FINDINGS, RUNNING, tell
+from .watcher import OpFailure, Watcher, aside
 
 _VERDICT = """
 got, want = run({device!r})[{index}], run("cpu", exact=True)[{index}]
@@ -19,6 +19,8 @@ torch.testing.assert_close(
 
 
 class Reporter(Watcher):
+    """`label` begins the names of the files of inputs that it saves in `folder`."""
+
     def __init__(self, device: str, folder: str, label: str) -> None:
         super().__init__(device)
         self._folder, self._label = Path(folder), label
@@ -28,10 +30,10 @@ class Reporter(Watcher):
         """Where the current call comes from."""
         return ""
 
-    def announce(self, suspect: Finding) -> None:
+    def announce(self, suspect: OpFailure) -> None:
         tell({RUNNING: self._described(suspect)})
 
-    def on_finding(self, finding: Finding) -> None:
+    def on_finding(self, finding: OpFailure) -> None:
         earlier = self._told.get(finding.op)
         if earlier and (earlier["status"] != "unsupported" or finding.status == "unsupported"):
             return
@@ -45,7 +47,7 @@ class Reporter(Watcher):
             told["script"] = told["setup"] + verdict
         tell({FINDINGS: list(self._told.values()), RUNNING: None})
 
-    def _described(self, finding: Finding) -> dict[str, Any]:
+    def _described(self, finding: OpFailure) -> dict[str, Any]:
         setup = finding.call.source() if finding.call else ""
         return {
             "op": finding.op,
@@ -61,10 +63,14 @@ class Reporter(Watcher):
 def replay(setup: str, device: str) -> dict[str, Any]:
     """Make a reported call again."""
     program: dict[str, Any] = {}
-    exec(setup, program)
+    try:
+        exec(setup, program)
+    except FileNotFoundError:
+        return {"inputs_are_gone": True}
     with Watcher(device) as watcher:
         program["run"](device)
-    return {"wrong": watcher.findings[0].detail} if watcher.findings else {}
+    verdict = {"wrong": watcher.findings[0].detail} if watcher.findings else {}
+    return {**verdict, CALLED: list(watcher.dispatched)}
 
 
 def _fails(script: str) -> bool:

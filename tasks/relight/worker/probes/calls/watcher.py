@@ -11,34 +11,30 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ...mends import routes
-from ...mends.operators import (
-    Arguments,
-    Key,
-    Operator,
-    backend,
-    device_key,
-    leaves,
-    operator_of,
-    tensors,
-)
+from ...mends.copies import DOUBLES, HALVES, is_plain, leaves, tensors
+from ...mends.operators import Arguments, Key, Operator, backend, device_key, operator_of
 from ..protocol import RUNNING, classify, describe, tell
 from . import fused
-from .call import Call, Copy, is_ordinary, signature
-from .judge import Wrong, has_one_answer, judge, on_cpu, results_of
+from .answers import is_defined
+from .call import Call, SavedTensor, is_ordinary, signature
+from .judge import Wrong, judge, on_cpu, results_of
 
 _LARGEST = 2**27
 """Values in a call. Their float64 copies and the comparison must fit in the host's memory."""
-# A thread of its own knows nothing of this one's modes, autocast or disabled autograd.
+# The CPU's calls run in another thread, free of this one's modes, autocast and no_grad.
 aside = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
-class Finding:
+class OpFailure:
+    """An op that has failed, or that is about to run and may."""
+
     op: str
     """The family to mend."""
     routes: list[str]
+    """The routes that would change this call."""
     floating: bool
-    """Whether any input was."""
+    """Whether any input had a floating-point type."""
     status: str = "crashed"
     detail: str = ""
     call: Call | None = None
@@ -49,14 +45,17 @@ class Finding:
 
 
 class Watcher(TorchDispatchMode):  # type: ignore[misc]
+    """Compares the first call of each kind with the CPU, and collects the failures."""
+
     def __init__(self, device: str) -> None:
         super().__init__()
         self.device = device
-        self.findings: list[Finding] = []
-        self.dispatched: dict[str, Finding] = {}
+        self.findings: list[OpFailure] = []
+        self.dispatched: dict[str, OpFailure] = {}
         self.not_compared: set[str] = set()
         self.seen: set[Any] = set()
         self.compared = 0
+        self._wrong_ops: set[str] = set()
         self._key, self._process = device_key(device), os.getpid()
 
     @classmethod
@@ -87,24 +86,26 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         return result
 
     def on_call(self, op: Operator, new: bool) -> None:
-        """Before each call on the device."""
+        """Called before each call on the device."""
 
-    def announce(self, suspect: Finding) -> None:
-        """Should the process not outlive the call."""
+    def announce(self, suspect: OpFailure) -> None:
+        """Tell relight which op is about to run, in case the process dies in it."""
         tell({RUNNING: suspect.as_suspect()})
 
-    def on_finding(self, finding: Finding) -> None:
+    def on_finding(self, finding: OpFailure) -> None:
         self.findings.append(finding)
 
     def on_refusal(self, op: Operator, arguments: Arguments, error: Exception) -> Any:
         raise error
 
     def check(self, op: Operator, arguments: Arguments, run: Any) -> Any:
+        """Make the call with `run`, judge it, and return its result."""
         name = fused.mended_as(op)
         floating = any(each.is_floating_point() for each in tensors(arguments))
         small = sum(each.numel() for each in tensors(arguments)) <= _LARGEST
         call = fused.as_public(op, arguments) if small else None
-        suspect = Finding(name, routes.worth_trying(name, self.device, arguments), floating)
+        changing = [each for each in routes.NAMES if routes.changes_the_call(each, arguments)]
+        suspect = OpFailure(name, changing, floating)
         suspect = self.dispatched[name] = replace(suspect, call=call)
         self.announce(suspect)
         try:
@@ -124,8 +125,9 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         if call is None:
             self.not_compared.add(name)
         elif (
-            self._has_a_reference(suspect, arguments)
-            and has_one_answer(op)
+            self._has_a_reference(arguments)
+            and name not in self._wrong_ops
+            and is_defined(op)
             and is_ordinary({"results": got})
         ):
             try:
@@ -137,28 +139,27 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
                 return result
             self.compared += 1
             if wrong:
+                self._wrong_ops.add(name)
                 self.on_finding(replace(suspect, status="wrong", detail=wrong.detail, wrong=wrong))
         return result
 
-    def _has_a_reference(self, suspect: Finding, arguments: Arguments) -> bool:
+    def _has_a_reference(self, arguments: Arguments) -> bool:
         """On the CPU, a call on dense integers or float64 would be compared with itself."""
-        narrow = any(each.dtype in routes.DOUBLES for each in tensors(arguments))
-        return (
-            self.device != "cpu" or narrow or "contiguous" in suspect.routes or "dtype" in arguments
-        )
+        differs = any(each.dtype in DOUBLES or not is_plain(each) for each in tensors(arguments))
+        return self.device != "cpu" or differs or "dtype" in arguments
 
     def _is_the_devices(self, call: Call, status: str, error: Exception) -> bool:
-        """As against the caller's mistake, such as shapes, types or devices that do not match."""
-        copies = [each for each in leaves(call.arguments) if isinstance(each, Copy)]
+        """Whether an error is the device's, and not the caller's mistake in shapes or types."""
+        copies = [each for each in leaves(call.arguments) if isinstance(each, SavedTensor)]
         places = {each.on_cpu for each in copies if each.values.dim()}
         types = {each.values.dtype for each in copies if each.values.is_floating_point()}
-        wider = routes.DOUBLES if self.device == "cpu" else routes.HALVES
+        wider = DOUBLES if self.device == "cpu" else HALVES
         if status != "unsupported":
             if "out of memory" in str(error) or len(places) > 1:
                 return False
             wider = wider if len(types) == 1 else {}
         try:
-            on_cpu(call, lambda value: value, wider)
+            on_cpu(call, wider)
         except Exception:
             return False
         return True

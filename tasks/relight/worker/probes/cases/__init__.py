@@ -8,10 +8,11 @@ from .axes import varied
 
 
 def catalogue(device: str, installed: set[str], bfloat16: bool = True) -> dict[str, list[Case]]:
-    """The likeliest faults come first, and single ops before the models that are made of them."""
+    """Every case by group: the likeliest faults first, and single ops before whole models."""
     groups = {
         "transfer": indexing.transfers(),
         "linear": algebra.products(),
+        "matrix kernels": algebra.matrix_kernels(),
         "indices": indexing.orderings(),
         "integers": elementwise.whole_numbers(),
         "reductions": reductions.reductions(),
@@ -24,7 +25,7 @@ def catalogue(device: str, installed: set[str], bfloat16: bool = True) -> dict[s
         "logic": elementwise.logic(),
         "factories": elementwise.factories(),
         "indexing": indexing.rearrangements(),
-        "rank 5": sizes.five_axes(),
+        "ranks": sizes.many_axes(),
         "long axes": sizes.long_axes(),
         "losses": training.losses(),
         "models": training.models(),

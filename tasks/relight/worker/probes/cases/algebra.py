@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import product
 from typing import Iterator
 
-from ..case import ANY_LAYOUT, ONLY_A_SIZE, Case, normal
+from ..case import ANY_LAYOUT, LAYOUTS, Case, normal
 
 
 def products() -> Iterator[Case]:
     for batch, features, bias in product((1, 2, 8, 64), (255, 256, 320, 1280), (False, True)):
         outputs = 1280 if (batch, features) == (1, 320) else 96
         case = _linear((batch, features), outputs, bias, backward=False)
-        yield from replace(case, without=ONLY_A_SIZE).across()
+        yield from replace(case, only_a_size=True).across()
     for shape in ((1, 320), (2, 256), (33, 65), (2, 7, 320)):
         yield from _linear(shape, 65, True, backward=True).across(layouts=ANY_LAYOUT)
     yield from Case(
@@ -43,7 +43,7 @@ def products() -> Iterator[Case]:
         terms = max(n, columns)
         sizes += [_product("mm", "torch.mm(x, w)", "x @ w", (rows, n), (n, columns), terms)]
     for case in sizes:
-        yield from replace(case, without=ONLY_A_SIZE).across()
+        yield from replace(case, only_a_size=True).across()
     for op, code, left, right in (
         ("mm", "torch.mm(x, w)", (31, 33), (33, 65)),
         ("mv", "torch.mv(x, w)", (31, 33), (33,)),
@@ -63,13 +63,31 @@ def products() -> Iterator[Case]:
             numpy="0.5 * b + 2 * x @ w",
         ).across()
     square = {"x": normal(128, 128), "w": normal(128, 128)}
-    yield Case(
-        "mm", "100 times", "torch.mm(x, w)", square, terms=128, repeat=100, without=ONLY_A_SIZE
-    )
+    yield Case("mm", "100 times", "torch.mm(x, w)", square, terms=128, repeat=100, without=LAYOUTS)
+
+
+def matrix_kernels() -> Iterator[Case]:
+    """On MPS these need SIMD-group matrices, which only Apple's own GPUs have."""
+    # More than one block of 32 columns, or the kernel that updates the rest does not run.
+    matrix = {"a": "torch.eye(97) * 4 + torch.randn(97, 97) * 0.1"}
+    code, numpy = "torch.linalg.cholesky(a @ a.T)", "np.linalg.cholesky(a @ a.T)"
+    yield Case("cholesky", "97x97", code, matrix, terms=97, slack=8, numpy=numpy, without=LAYOUTS)
+    for rows in (1, 64):  # Each has a kernel of its own.
+        yield from Case(
+            "_weight_int8pack_mm",
+            f"{rows}x64 to 96",
+            # The op has no float64.
+            "by_hand = x @ w.to(x.dtype).T * scales\n"
+            "by_hand if x.dtype == torch.float64 else torch._weight_int8pack_mm(x, w, scales)",
+            {"x": normal(rows, 64), "scales": normal(96, scale=0.1)},
+            {"w": "torch.randint(-9, 10, [96, 64], dtype=torch.int8)"},
+            terms=64,
+            without=LAYOUTS,
+        ).across()
 
 
 def factorisations() -> Iterator[Case]:
-    """Results that are unique, from a matrix that is well conditioned."""
+    """LAPACK on the CPU. Each result is unique, and the matrix is well conditioned."""
     inputs = {"a": "torch.eye(33) * 4 + torch.randn(33, 33) * 0.2", "b": normal(33, 5)}
     for op, expression in (
         ("solve", "linalg.solve(a, b)"),

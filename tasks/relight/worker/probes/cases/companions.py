@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Iterator
 
-from ..case import ONLY_A_SIZE, Case, distinct, normal, weights
+from ..case import Case, distinct, normal, weights
 
 # Whole coordinates, and a threshold that no ratio of their areas comes close to.
 _BOXES = "torch.cat([torch.randint(10, [65, 2]), torch.randint(12, 22, [65, 2])], 1)"
@@ -49,7 +49,7 @@ def vision() -> Iterator[Case]:
         # On MPS a group of threads takes 512 outputs.
         code = f"torchvision.ops.{op}(x, boxes.to(x.dtype).repeat(70, 1), {size})"
         cases.append(
-            replace(cases[-1], shape="140 regions", code=code, terms=2000, without=ONLY_A_SIZE)
+            replace(cases[-1], shape="140 regions", code=code, terms=2000, only_a_size=True)
         )
     return (replace(case, imports="torchvision") for case in cases)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Iterator
 
-from ..case import BOTH_LAYOUTS, ONLY_A_SIZE, Case, distinct, normal, weights
+from ..case import BOTH_LAYOUTS, LAYOUTS, Case, distinct, normal, weights
 
 _WINOGRAD = 6
 
@@ -51,7 +51,7 @@ def convolutions() -> Iterator[Case]:
         backward=True,
         terms=216,
         slack=_WINOGRAD,
-        without=ONLY_A_SIZE,
+        only_a_size=True,
     ).across()
     yield Case(
         "conv1d",
@@ -62,7 +62,7 @@ def convolutions() -> Iterator[Case]:
         slack=_WINOGRAD,
         numpy="np.correlate(x[0, 0], w[0, 0])[None, None]",
         repeat=100,
-        without=ONLY_A_SIZE,
+        without=LAYOUTS,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Iterator
 
-from ..case import BOTH_LAYOUTS, FLOATS, ONLY_A_SIZE, Case, distinct, integers, normal, positive
+from ..case import BOTH_LAYOUTS, FLOATS, LAYOUTS, Case, distinct, integers, normal, positive
 
 
 def functions() -> Iterator[Case]:
@@ -45,11 +45,12 @@ def functions() -> Iterator[Case]:
         # These two take their gradient from their rounded result, which cancels near 1.
         slack = 4 if op in ("sigmoid", "tanh") else 1
         case = Case(op, "31x33", code, inputs, backward=True, slack=slack, numpy=numpy)
-        if op in ("hardswish", "relu6", "threshold", "clamp"):
-            # bfloat16 would round onto the corners, where a gradient is a matter of convention.
-            few = replace(case, shape="15x17", inputs={"x": distinct(15, 17, scale=1 / 32)})
-            yield from replace(few, without=ONLY_A_SIZE).across()
-            case = replace(case, without=("bfloat16",))
+        # Four axes, for channels-last, and so few values that bfloat16 holds each exactly.
+        few = distinct(2, 3, 5, 7, scale=1 / 32) if inputs is signed else positive(2, 3, 5, 7)
+        yield from replace(case, shape="2x3x5x7", inputs={"x": few}).across()
+        # bfloat16 would round onto the corners, where a gradient is a matter of convention.
+        has_corners = op in ("hardswish", "relu6", "threshold", "clamp")
+        case = replace(case, only_a_size=True, without=("bfloat16",) * has_corners)
         yield from case.across(layouts=BOTH_LAYOUTS if code.startswith("F.") else ("contiguous",))
     pair = {"x": normal(3, 31, 33), "y": positive(31, 1)}
     for op, code in (("add", "x + y"), ("sub", "y - x"), ("mul", "x * y"), ("div", "x / y")):
@@ -63,7 +64,7 @@ def functions() -> Iterator[Case]:
         yield from Case(op, "broadcast", code, pair).across()
     for op, code in (("floor", "x.floor()"), ("sign", "x.sign()"), ("compare", "x >= 0.5")):
         yield from Case(op, "31x33", code, signed, terms=0).across()
-    yield Case("round", "31x33", "x.round()", signed, terms=0, numpy="x.round()")
+    yield from Case("round", "31x33", "x.round()", signed, terms=0, numpy="x.round()").across()
     both = {**signed, "y": normal(33)}
     for op in ("maximum", "minimum"):
         code, numpy = f"torch.{op}(x, y)", f"np.{op}(x, y)"
@@ -142,7 +143,7 @@ def factories() -> Iterator[Case]:
     ):
         shape = "of indices" if "dtype" not in code else "33"
         inputs, code, numpy = {"x": normal(9, 33)}, f"x + {code}", f"x + {numpy}"
-        yield from Case(op, shape, code, inputs, numpy=numpy, without=ONLY_A_SIZE).across()
+        yield from Case(op, shape, code, inputs, numpy=numpy, without=LAYOUTS).across()
 
 
 def whole_numbers() -> Iterator[Case]:

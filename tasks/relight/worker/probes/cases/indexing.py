@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Iterator
 
-from ..case import ANY_LAYOUT, BOTH_LAYOUTS, FLOATS, ONLY_A_SIZE, Case, distinct, integers, normal
+from ..case import ANY_LAYOUT, BOTH_LAYOUTS, FLOATS, Case, distinct, integers, normal
 
 _ORDERED_TYPES = (*FLOATS, "int32", "int64")
 
@@ -18,7 +19,7 @@ def transfers() -> Iterator[Case]:
             {"x": normal(count)},
             terms=0,
             required=True,
-            without=ONLY_A_SIZE,
+            only_a_size=True,
         ).across()
     values = {"x": integers(100, 7, 33)}
     yield from Case("copy", "7x33", "x.clone()", values, terms=0, numpy="x").across(
@@ -44,9 +45,10 @@ def orderings() -> Iterator[Case]:
                 ("topk", "torch.topk(x, 30)", "-np.sort(-x)[:, :30]"),
                 ("sort", "torch.sort(x)", "np.sort(x)"),
             ]
-        without = () if shape == (4, 65) else ONLY_A_SIZE + ("bfloat16",) * (shape[-1] > 256)
+        ties = ("bfloat16",) * (shape[-1] > 256)
         for op, code, numpy in ops:
-            case = Case(op, size, code, inputs, terms=0, numpy=numpy, without=without)
+            case = Case(op, size, code, inputs, terms=0, numpy=numpy, without=ties)
+            case = replace(case, only_a_size=shape != (4, 65))
             yield from case.across(_ORDERED_TYPES)
     for op, shape_name, code, numpy in (
         ("argmax", "of all", "torch.argmax(x)", "x.argmax()"),
@@ -64,7 +66,7 @@ def orderings() -> Iterator[Case]:
             {"x": f"F.one_hot({integers(width, 4)}, {width})"},
             terms=0,
             numpy="x.argmax(-1)[:, None]",
-            without=ONLY_A_SIZE,
+            only_a_size=True,
         )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Iterator
 
-from ..case import BOTH_LAYOUTS, ONLY_A_SIZE, Case, distinct, normal, positive, weights
+from ..case import BOTH_LAYOUTS, LAYOUTS, Case, distinct, normal, positive, weights
 
 WIDTHS = (31, 32, 33, 64, 65, 1024)
 _SOFTMAX = "np.exp(x) / np.exp(x).sum(-1, keepdims=True)"
@@ -32,10 +32,22 @@ def reductions() -> Iterator[Case]:
     unequal = {"x": distinct(31, 65)}
     yield from Case("amax", "31x65", "x.amax(1)", unequal, terms=0, numpy="x.max(1)").across()
     long = {"x": positive(1_000_003)}
-    yield Case("mean", "1000003 values", "x.mean()", long, terms=1_000_003, without=ONLY_A_SIZE)
+    yield Case("mean", "1000003 values", "x.mean()", long, terms=1_000_003, only_a_size=True)
     # A diffusion schedule.
     alphas = {"x": "1 - torch.linspace(1e-4, 0.02, 1000)"}
     yield Case("cumprod", "1000 steps", "x.cumprod(0)", alphas, terms=1000, numpy="x.cumprod()")
+    # On MPS these shuffle values between lanes in a way that only Apple's own GPUs can.
+    for dim, along in ((-1, "rows"), (0, "columns")):
+        for op in ("cummax", "cummin"):
+            code, numpy = f"tuple(torch.{op}(x, {dim}))", f"np.{op[3:]}imum.accumulate(x, {dim})"
+            ties = ("bfloat16", "expanded")
+            case = Case(
+                op, f"31x65 along {along}", code, unequal, terms=0, numpy=numpy, without=ties
+            )
+            yield from replace(case, only_a_size=dim == 0).across()
+        code, numpy = f"torch.logcumsumexp(x, {dim})", f"np.logaddexp.accumulate(x, {dim})"
+        case = Case("logcumsumexp", f"9x65 along {along}", code, {"x": normal(9, 65)}, terms=65)
+        yield from replace(case, numpy=numpy, slack=2, only_a_size=dim == 0).across()
 
 
 def normalisations() -> Iterator[Case]:
@@ -48,6 +60,12 @@ def normalisations() -> Iterator[Case]:
         ):
             case = Case(op, f"9x{n}", code, inputs, backward=True, terms=n, numpy=numpy)
             yield from _of_width(n, case).across(layouts=BOTH_LAYOUTS)
+    # MPS has one kernel for rows of up to 4,096 values and one for longer. Both assume 32 lanes.
+    for n in (33, 64, 1024, 4096, 8193):
+        inputs, code = {"x": normal(3, n), "w": positive(n)}, f"F.rms_norm(x, [{n}], w, 1e-5)"
+        numpy = "x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-5) * w"
+        case = Case("rms_norm", f"3x{n}", code, inputs, backward=True, terms=n, numpy=numpy)
+        yield from _of_width(n, case).across()
     images = {"x": normal(3, 64, 7, 9)}
     affine = {**images, "w": positive(64), "b": normal(64)}
     for op, shape, code, inputs in (
@@ -69,7 +87,9 @@ def normalisations() -> Iterator[Case]:
         ("evaluation", "F.batch_norm(x, mean, var, w, b)"),
         ("running statistics", "F.batch_norm(x, mean, var, w, b, True), mean, var"),
     ):
-        yield from Case("batch_norm", shape, code, running, terms=189).across()
+        # cuDNN does not update strided statistics, which no layer has.
+        without = ("strided",) * (shape == "running statistics")
+        yield from Case("batch_norm", shape, code, running, terms=189, without=without).across()
 
 
 def attention() -> Iterator[Case]:
@@ -100,7 +120,7 @@ def attention() -> Iterator[Case]:
         {"x": normal(2, 17, 32), "w": weights(96, 32), "b": normal(96)},
         terms=32,
         slack=4,
-        without=ONLY_A_SIZE,
+        without=LAYOUTS,  # On CUDA it takes its bias's alignment for granted.
     ).across()
     for queries, keys, causal in ((65, 65, True), (1, 1024, False), (256, 77, False)):
         yield from Case(
@@ -112,9 +132,10 @@ def attention() -> Iterator[Case]:
             backward=True,
             terms=max(queries, keys),
             slack=4,
-            without=ONLY_A_SIZE + ("bfloat16",) * (not causal),
+            without=("bfloat16",) * (not causal),
+            only_a_size=True,
         ).across()
 
 
-def _of_width(width: int, case: Case, *also: str) -> Case:
-    return case if width == 33 else replace(case, without=(*ONLY_A_SIZE, *also))
+def _of_width(width: int, case: Case, *without: str) -> Case:
+    return case if width == 33 else replace(case, only_a_size=True, without=without)

@@ -1,0 +1,73 @@
+"""Calls with ties, colliding writes, free signs and large rounding errors, all of them right."""
+
+import os
+
+import torch
+import torch.nn.functional as F
+
+torch.manual_seed(0)
+device = os.environ["TORCH_DEVICE"]
+experts = torch.randint(4, (512,), device=device)
+scores = torch.randint(3, (64, 300), device=device).float()
+for dtype in (torch.float32, torch.bfloat16, torch.float16, torch.int64):
+    tied = scores.to(dtype)
+    tied.sort(0)
+    tied.argsort(descending=True)
+    tied.topk(5)
+    tied.topk(5, sorted=False)
+    tied.median(1)
+    tied.mode(1)
+    tied.kthvalue(7, 1)
+    tied.cummax(1)
+    tied.argmax()
+    tied.min(0)
+    tied.unique(sorted=False, return_inverse=True, return_counts=True)
+    tied.sort(stable=True)
+experts.sort()
+values = torch.arange(512.0, device=device)
+places = torch.zeros(4, device=device)
+places.scatter_(0, experts, values)
+places[experts] = values
+places.index_copy(0, experts, values)
+places.put(experts, values)
+torch.zeros(4, 3, device=device)[experts] = torch.randn(512, 3, device=device)
+for rows, columns in ((40, 30), (30, 40), (130, 70)):
+    matrix = torch.randn(rows, columns, device=device)
+    square = matrix.T @ matrix
+    torch.linalg.svd(matrix)
+    torch.linalg.svdvals(matrix)
+    torch.linalg.svd(matrix, full_matrices=False)
+    torch.linalg.eigh(square)
+    torch.linalg.eigvalsh(square)
+    torch.linalg.eig(square)
+    torch.linalg.eigvals(square)
+    torch.linalg.qr(matrix)
+    torch.linalg.lu(matrix)
+    torch.linalg.lu_factor(square)
+    torch.linalg.pinv(matrix)
+    torch.linalg.lstsq(matrix, matrix[:, :2])
+    torch.linalg.slogdet(square)
+    torch.linalg.det(square / rows)
+    torch.linalg.solve_ex(square, square)
+    torch.linalg.inv_ex(square)
+    torch.cdist(matrix, matrix)
+    torch.cdist(matrix + 30, matrix[:1] + 30)
+    torch.cdist(matrix, matrix, p=1)
+    torch.pdist(matrix)
+    points = matrix.clone().requires_grad_()
+    torch.cdist(points, points).sum().backward()
+    F.interpolate(matrix[None, None], scale_factor=1.7, mode="nearest")
+    (matrix * 1e4).softmax(1).log()
+    matrix.bfloat16().cumsum(0)
+    matrix.half().cumsum(1)
+    matrix.bfloat16().abs().cumsum(0)
+    matrix.histc(17)
+    torch.fft.rfft(matrix)
+    torch.matrix_exp(square / rows)
+    torch.zeros(4, columns, device=device).bfloat16().index_add(
+        0, experts, torch.rand(512, columns, device=device).bfloat16()
+    )
+    (matrix + 1000).var(1)
+    (matrix * 1000).sin()
+    F.layer_norm(matrix + 1000, [columns])
+    F.max_pool2d(matrix.round()[None], 2, return_indices=True)
