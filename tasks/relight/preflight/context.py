@@ -13,7 +13,6 @@ from relight.system import process
 from relight.system.job import Job
 from relight.variant.conditions import Conditional, Situation
 from relight.variant.schema import Variant
-from relight.variant.toolchain import Toolchain
 from relight.wheels.binary.platform_tag import MANYLINUX_FLAG
 from relight.workspace import environment
 from relight.workspace.build import Build
@@ -47,7 +46,7 @@ class Context:
     def awaits_toolchain(self) -> bool:
         """Whether a toolchain is still to be fetched. The checks run again after that."""
         # Not what an earlier preflight chose, or a second would find other facts than the first.
-        listed = Toolchain.of(self.variant, self.variant.toolchain, self.build.python)
+        listed = self.build.toolchain_of(self.variant.toolchain)
         return not self.after_fetch and bool(self.recipes or listed or self.build.target.is_cross)
 
     @property

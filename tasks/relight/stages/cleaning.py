@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from relight.compiler.outputs import listed_outputs
+from relight.inputs import toolchain
 from relight.inputs.source.edits import last_build, scan
 from relight.inputs.source.timestamps import mark_as_generated, record_build
 from relight.inputs.source.worktree import Worktree, by_worktree, set_aside, worktrees_on_disk
@@ -37,6 +38,7 @@ def remove_all(build: Build, job: Job) -> None:
         files.remove_except(source, [tree.git_dir for tree in kept])
     for project in build.layout.state.packed_projects():
         packing.remove_wheel(build, project)
+    toolchain.remove(build, job)
     files.remove(*layout.made_by_relight)
     files.remove(*layout.logs.glob("*.log"))
     for folder in (layout.wheels, layout.logs, layout.root / "src"):

@@ -10,7 +10,6 @@ from relight.stages.base import Result, Stage
 from relight.system import files
 from relight.system.job import Job
 from relight.variant.secrets import shown_flags
-from relight.variant.toolchain import Toolchain
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts
 from relight.workspace.stamps import Inputs
@@ -37,7 +36,7 @@ class Preflight(Stage):
             inputs["cuda"] = files.digest({key: getattr(variant.cuda, key) for key in _CUDA_KEYS})
         if variant.device == "cuda" and (card := build.gpu.named):
             inputs["gpu"] = card
-        if listed := Toolchain.of(variant, variant.toolchain, build.python):
+        if listed := build.toolchain_of(variant.toolchain):
             inputs["toolchain"] = ", ".join(listed.parts)
         if build.target.is_cross or variant.target.min_os:
             inputs["target"] = f"{build.target.name} {build.target.min_os}".strip()

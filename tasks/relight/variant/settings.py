@@ -14,6 +14,7 @@ from relight.system.errors import UsageError, did_you_mean
 from relight.system.paths import CHECKOUT, user_cache
 from relight.system.text import redact
 from relight.variant.mirror import Mirror
+from relight.variant.program import Program
 
 SWITCH_WORDS = {
     **dict.fromkeys(("1", "on", "yes", "true"), True),
@@ -48,7 +49,7 @@ class Settings:
     gpu: str | None = None
     cpu: str | None = None
     depth: str | None = None
-    program: Path | None = None
+    program: Program | None = None
     undo: bool = False
     write: bool = False
     smoke: bool = True
@@ -79,7 +80,8 @@ def read_settings(variables: Mapping[str, str], environ: Mapping[str, str], cwd:
         return user_cache() / "ccache" if switch else None
 
     parsers: dict[str, Callable[[str], Any]] = {
-        **dict.fromkeys(("artifacts", "script", "wheels", "data", "to", "program"), path),
+        **dict.fromkeys(("artifacts", "script", "wheels", "data", "to"), path),
+        "program": lambda text: Program.parse(text, cwd),
         **dict.fromkeys(("offline", "undo", "write", "smoke", "stale"), _switch),
         "variant": lambda text: str(path(text)) if names_a_file(text) else text,
         "log": lambda text: cwd / expanded(text),  # Not resolved: /dev/stdin would lead nowhere.

@@ -94,7 +94,11 @@ class Build:
     def toolchain(self) -> Toolchain:
         """What the target needs, what the variant lists, and what preflight chose."""
         for_target = [self.target.name] if self.target.is_cross else []
-        names = (*for_target, *self.variant.toolchain, *Facts(self.stamps).host.recipes)
+        chosen = Facts(self.stamps).host.recipes
+        return self.toolchain_of((*for_target, *self.variant.toolchain, *chosen))
+
+    def toolchain_of(self, names: tuple[str, ...]) -> Toolchain:
+        """Load these recipes, once in a run."""
         if names not in self.cache.toolchains:
             self.cache.toolchains[names] = Toolchain.of(self.variant, names, self.python)
         return self.cache.toolchains[names]

@@ -30,13 +30,12 @@ class Layout:
 
     @property
     def made_by_relight(self) -> list[Path]:
-        """All but the sources, logs and wheels, among which the user's own files may lie."""
+        """All but the sources, toolchain, logs and wheels, where the user may have files."""
         folders = (self.env, self.wheelhouse, self.prefix, self.tools, self.staged, self.scratch)
         records = (self.manifest, self.verify_json, self.report, self.root / "bench.json")
         return [
             *folders,
             *records,
-            self.toolchain,
             self.not_run,
             self.stamps,
             self.state.folder,

@@ -162,7 +162,9 @@ def test_a_variant_that_is_not_built_for_that_python_says_how_to_build_it(env, t
 def test_a_known_fault_is_a_warning_and_any_other_is_a_failure(tmp_path, monkeypatch, capsys):
     results = [outcome("linear 1x320", "wrong", fault="linear")]
     radeon = {"linear": {"summary": "Wrong.", "reported_on": "a Radeon", "links": []}}
-    monkeypatch.setattr(verify, "examine", lambda *_: record_of(*results, faults=radeon))
+    monkeypatch.setattr(
+        "relight.verify.existing.examine", lambda *_: record_of(*results, faults=radeon)
+    )
     arguments = (session_in(tmp_path), Path(sys.executable), "mps", None)
     verify.verify_install(*arguments, forgive_known_faults=True)
     assert "Warning: Every failure is a known fault" in capsys.readouterr().out
