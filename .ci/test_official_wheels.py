@@ -105,6 +105,20 @@ def test_the_expected_features_can_be_recognised(name):
         assert any(symbol.encode() in code for symbol in policy().features[feature].symbols)
 
 
+@pytest.mark.parametrize("name", ["amd-mps-2.7", "amd-mps-2.11"])
+def test_the_routes_for_amd_gpus_apply_and_name_real_operators(name, tmp_path):
+    torch = VARIANTS[name].torch
+    wheel = official("torch", torch.version)
+    wheel.extract("torch/__init__.py", tmp_path)
+    patches = [each for each in torch.patches if each.name == "routes-for-amd-gpus.patch"]
+    assert [patch["state"] for patch in apply_series(patches, tmp_path)] == [APPLIED]
+    routes = (tmp_path / "torch/backends/mps/_amd_routes.py").read_text().partition("def register")
+    declared = wheel.read("torchgen/packaged/ATen/native/native_functions.yaml").decode()
+    operators = re.findall(r'"([\w.]*(?:cholesky|cum|pack|norm)[\w.]*)"', routes[2])
+    assert len(operators) == 10
+    assert [each for each in operators if f"- func: {each}(" not in declared] == []
+
+
 @pytest.mark.parametrize("version", RELEASES)
 def test_a_header_is_patched_exactly_while_it_needs_it(version, tmp_path):
     name = "c10/util/strong_type.h"

@@ -25,7 +25,7 @@ from relight.release.handout import (
 from relight.release.verified import Verified
 from relight.system import files
 from relight.system.errors import RelightError
-from relight.verify.record import Stored, read_stored
+from relight.verify.record import StoredModel, read_stored
 
 _SIGNATURE = b'<meta name="generator" content="relight">'
 """In page.html. A page without it is someone else's."""
@@ -41,7 +41,7 @@ _TEMPLATES = Environment(
 )
 
 
-class Wheel(Stored):
+class Wheel(StoredModel):
     """A published wheel."""
 
     name: str
@@ -57,7 +57,7 @@ class Wheel(Stored):
         return f"simple/{self.project}/{self.name}"
 
 
-class Entry(Stored):
+class Entry(StoredModel):
     """One published build. The pages are made from these records alone."""
 
     python: str
