@@ -49,13 +49,11 @@ helpers:
     def _on_cuda():
         """Whether this machine has CUDA."""
         import torch
-
         return torch.cuda.device_count() > 0
   _on_mps: |
     def _on_mps():
         """Whether this machine has MPS, and no CUDA."""
         import torch
-
         return not _on_cuda() and hasattr(torch.backends, "mps") and torch.backends.mps.is_available()
   _device: |
     def _device(cuda="cuda"):
@@ -67,7 +65,6 @@ helpers:
     def _has_gpu():
         """Whether this machine has CUDA or MPS."""
         import torch
-
         return torch.cuda.is_available() or _on_mps()
   _as_cuda: |
     def _as_cuda(value, stand_in="mps"):
@@ -79,7 +76,6 @@ helpers:
     def _to_device(value, *args, **options):
         """value.cuda(), except that without CUDA a tensor or a module goes to its stand-in."""
         from sys import modules
-
         torch, method = modules.get("torch"), getattr(type(value), "cuda", None)
         types = (torch.Tensor, torch.nn.Module, torch.nn.utils.rnn.PackedSequence) if torch else ()
         if all(method is not each.cuda for each in types) or _on_cuda():
@@ -89,7 +85,6 @@ helpers:
     def _pinned(value, *args, **options):
         """value.pin_memory(), except that without CUDA a tensor stays as it is."""
         from sys import modules
-
         is_tensor = "torch" in modules and modules["torch"].is_tensor(value)
         return value if is_tensor and not _on_cuda() else value.pin_memory(*args, **options)
   _from_cuda: |
@@ -100,7 +95,6 @@ helpers:
     def _synchronize(device=None):
         """Waits for the GPU, if there is one."""
         import torch
-
         if _on_cuda():
             torch.cuda.synchronize(device)
         elif _on_mps():
@@ -109,7 +103,6 @@ helpers:
     def _fork_rng(devices=None, enabled=True):
         """torch.random.fork_rng, for the GPU that this machine has."""
         import torch
-
         if _on_mps():
             return torch.random.fork_rng(["mps"], enabled, device_type="mps")
         return torch.random.fork_rng(devices if _on_cuda() else [], enabled)
@@ -117,37 +110,31 @@ helpers:
     def _has_card(major):
         """Whether there is a CUDA card of at least that compute capability."""
         import torch
-
         return _on_cuda() and torch.cuda.get_device_capability()[0] >= major
   _autocast_type: |
     def _autocast_type(dtype):
         """float32 in place of bfloat16 on a card before Ampere, which only emulates it."""
         import torch
-
         return torch.float32 if dtype is torch.bfloat16 and _on_cuda() and not _has_card(8) else dtype
   _can_compile: |
     def _can_compile():
         """On CUDA torch.compile needs Triton and a card from Volta on. It does not serve MPS."""
         from importlib.util import find_spec
-
         return _has_card(7) and bool(find_spec("triton")) if _on_cuda() else not _on_mps()
   _compile: |
     def _compile(model=None, **options):
         """torch.compile where it works. Elsewhere the model runs uncompiled, with the same keys."""
         import torch
-
         if not hasattr(torch, "compile"):
             return (lambda function: function) if model is None else model
         if _can_compile() or options.get("disable"):
             return torch.compile(model, **options)
         from torch._dynamo import disable
-
         return disable(model)
   _backend: |
     def _backend(name):
         """Gloo in place of NCCL, where there is no NCCL."""
         import torch.distributed
-
         has_nccl = _on_cuda() and torch.distributed.is_nccl_available()
         return "gloo" if "nccl" in str(name).lower() and not has_nccl else name
   _cpu_if_refused: |
@@ -163,7 +150,6 @@ helpers:
     def _any_size(op):
         """The function or the layer, run on the CPU if MPS refuses its arguments."""
         from functools import partial
-
         if _on_mps() and hasattr(op, "forward"):
             op.forward = partial(_cpu_if_refused, op.forward)
         return op if hasattr(op, "forward") else partial(_cpu_if_refused, op)
@@ -302,13 +288,15 @@ rules:
   # Attention, compiling and several processes
   flash-only:
     problem: This turns off the only attention kernel that runs on every GPU.
-    advice: &allow-math Allow the math kernel too, except on a card from Ampere on.
+    advice: Allow the math kernel too, except on a card from Ampere on.
     needs: Ampere
     argument: {of: torch\.backends\.cuda\.(sdp_kernel|enable_math_sdp), name: 'enable_math|[01]|enabled', value: 'False'}
     becomes: not _has_card(8)
-  attention-kernels:
-    problem: These attention kernels may not run on this GPU.
-    advice: *allow-math
+  flash-library:
+    problem: &flash FlashAttention needs an NVIDIA card from Ampere on.
+    advice: Use torch's scaled_dot_product_attention, and allow its MATH kernel too.
+    imports: flash_attn.*
+    commands: (?=.*\binstall\s).*\s["']?flash[-_]attn\b.*
     needs: Ampere
     argument: {of: torch\.nn\.attention\.sdpa_kernel, name: 0|backends, value: '(?!.*MATH>).*'}
   xformers:
@@ -324,7 +312,8 @@ rules:
     becomes: _compile
   compile-method:
     problem: *compiling
-    advice: If this is a torch module, leave the call out.
+    advice: If this compiles a torch module, leave it out.
+    argument: {name: torch_compile, value: 'True'}
     needs: Triton
     calls: \.compile
     unless: [0, optimizer, loss, disable]  # The first three are Keras's and re's.
@@ -336,17 +325,12 @@ rules:
     argument: {of: &group 'torch\.distributed\.(init_process|new)_group', name: backend|0, value: '(?i).*nccl.*|<.*>'}
     becomes: _backend($it)
   distributed-on-cuda:
-    problem: This torch is built with no backend for torch.distributed.
+    problem: &distributed torch.distributed does not work on {device} with this torch.
     advice: &one-process Run one process, without torchrun, and skip init_process_group and DistributedDataParallel.
     needs: Gloo
     calls: *group
     having: {name: backend|0, value: '(?i).*nccl.*'}
-  distributed:
-    problem: torch.distributed does not work on {device} with this torch.
-    advice: *one-process
-    needs: Gloo
-    works_on_cpu: true
-    calls: *group
+  distributed: {problem: *distributed, advice: *one-process, needs: Gloo, calls: *group, works_on_cpu: true}
 
   # Options of optimisers, transformers, Accelerate and Lightning
   fused:
@@ -370,14 +354,8 @@ rules:
     advice: *only-on-cuda
     argument: {of: *configs, name: fp16(_full_eval)?, distinctive: true}
     works: _on_cuda()
-  compile-switch:
-    problem: *compiling
-    advice: Turn it off.
-    needs: Triton
-    argument: {of: *configs, name: torch_compile, distinctive: true}
-    works: _can_compile()
   flash-attention:
-    problem: &flash FlashAttention needs an NVIDIA card from Ampere on.
+    problem: *flash
     advice: Leave attn_implementation out.
     needs: Ampere
     argument: {of: *configs, name: _?attn_implementation, value: "'flash_attention_.'", distinctive: true}
@@ -508,12 +486,6 @@ rules:
     advice: &import-on-cuda Import it only where it works, and use torch's own ops elsewhere.
     imports: (apex|cudf|cuml|cupy|deepspeed|numba\.cuda|nvidia|pycuda|pynvml|tensorrt|unsloth|vllm|xformers)(\..*)?
     commands: (?=.*\binstall\s).*\s["']?(apex|cudf|cupy|deepspeed|pycuda|tensorrt|unsloth|vllm|xformers)\b.*
-  flash-library:
-    problem: *flash
-    advice: Use torch.nn.functional.scaled_dot_product_attention.
-    needs: Ampere
-    imports: (flash_attn\w*)(\..*)?
-    commands: (?=.*\binstall\s).*\s["']?flash[-_]attn\b.*
   triton-library:
     problem: Triton needs an NVIDIA card from Volta on.
     advice: *import-on-cuda

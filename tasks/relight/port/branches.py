@@ -4,8 +4,6 @@ A test is widened only if the branches that it chooses between differ in nothing
 lies. Its other uses are narrowed again, and so keep the outcome that they had.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from bisect import bisect_right
@@ -107,7 +105,7 @@ class Branches:
         branches = self._branches(owner)
         with_cuda, without = branches if kind == "test" else branches[::-1]
         if stops(without) and not stops(with_cuda):
-            return Use.MOVES
+            return Use.MOVES | (Use.UNKNOWN if self._shape(without[:-1]) else Use.NONE)
         moves = [frozenset().union(*map(self._moves_in, branch)) for branch in branches]
         if moves[0] == moves[1] and self._names.passed_to(owner)[1] != "device":
             return Use.NONE
@@ -136,6 +134,8 @@ class Branches:
                 found.add(self._names.dotted(node) or f".{method_name(node) or 'cuda'}")
             elif cuda_string(node) and values.may_be_device(node):
                 found.add(".cuda")
+            elif text_of(node) == "cpu" and values.is_device(node):
+                found.add(".cpu")
             elif is_flag and _GPU_WORD.search(ast.unparse(node)):
                 found.add("a flag")
             inner = [*ast.iter_child_nodes(node)]

@@ -1,14 +1,11 @@
 """Changes a module's text, and leaves every other character as it was."""
 
-from __future__ import annotations
-
 import ast
 import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, takewhile
-from typing import NamedTuple
 
 from relight.port.syntax import arguments
 
@@ -23,14 +20,6 @@ class CannotEdit(Exception):
     """The code is left as it is, and listed. The message, if any, says why."""
 
 
-class TextEdit(NamedTuple):
-    start: int
-    end: int
-    rank: int
-    """Orders edits at one offset: the ends of inner nodes first, then the starts of outer ones."""
-    text: str
-
-
 def split_lines(text: str) -> list[str]:
     """Splits as Python does, where a form feed ends no line, and keeps the line ends."""
     return _LINE.findall(text)
@@ -41,7 +30,8 @@ class Editor:
     none removes a line end, so no comment is lost."""
 
     def __init__(self, rows: list[str], code: str, parent: Callable[[ast.AST], ast.AST]) -> None:
-        self.edits: list[TextEdit] = []
+        self.edits: list[tuple[int, int, int, str]] = []
+        """Start, end, rank and text. The rank puts the ends of inner nodes before other starts."""
         self._rows, self._code, self._parent = rows, code, parent
         self._starts = [0, *accumulate(map(len, rows))]
         self._wrapped: set[ast.AST] = set()
@@ -76,7 +66,7 @@ class Editor:
         self._wrapped.add(node)
         before, is_kept, after = template.partition("$it")
         self._add(start, start if is_kept else end, before)
-        self.edits.append(TextEdit(end, end, -len(self.edits), after))
+        self.edits.append((end, end, -len(self.edits), after))
 
     def to_function(self, call: ast.Call, name: str) -> None:
         """Turns `x.method(a)` into `name(x, a)`."""
@@ -106,7 +96,7 @@ class Editor:
         else:
             first = min(it.lineno for it in [statement, *getattr(statement, "decorator_list", [])])
             at, code = self._starts[first - 1], code + "\n" * 3
-        self.edits.append(TextEdit(at, at, 0, code.replace("\n", self._newline)))
+        self.edits.append((at, at, 0, code.replace("\n", self._newline)))
 
     def check_in_f_string(self, field: ast.FormattedValue, template: str) -> None:
         """Raises CannotEdit unless code in an f-string can be edited on every Python."""
@@ -121,7 +111,7 @@ class Editor:
     def _add(self, start: int, end: int, text: str) -> None:
         if re.search("[\r\n]", self._code[start:end]):
             raise CannotEdit("It is split over several lines.")
-        self.edits.append(TextEdit(start, end, len(self.edits) + 1, text))
+        self.edits.append((start, end, len(self.edits) + 1, text))
 
     def _offset(self, line: int, column: int) -> int:
         """The tree counts columns in bytes of UTF-8."""

@@ -1,7 +1,5 @@
 """Finds the code that the target cannot run, or runs wrongly or slowly."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator
@@ -135,7 +133,12 @@ class Finder:
             for key in self.target.matching("argument", label):
                 rule = self.target.rules[key]
                 if rule.argument and rule.argument.of.fullmatch(callee):
-                    if self._fits(rule, call) and self._is_harmful_value(key, value):
+                    is_cpus = "autocast" in key and self._is_on_cpu(call)
+                    if (
+                        self._fits(rule, call)
+                        and self._is_harmful_value(key, value)
+                        and not is_cpus
+                    ):
                         # A CPU that stands in for CUDA must not get float16 either.
                         is_typed = key == "autocast-device" and argument(call, "dtype", "1")
                         is_forced = is_typed and value in self.hard_coded

@@ -1,7 +1,5 @@
 """Follows a value forward, through variables, attributes, calls and imports, to all its uses."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """The machines on which a piece of code can run, given the tests on the way to it."""
 
-from __future__ import annotations
-
 import ast
 import operator
 import re
@@ -130,15 +128,16 @@ class Guards:
             is_ours = self.names.callee(parts[0]) == "port._as_cuda"
             devices = parts[1] | (On.MPS if is_ours else On.NOTHING)
             return None if parts[0] in self.fixed else (devices, parts[2])
-        subject = self.names.meaning(test.left) if isinstance(test, ast.Compare) else test
-        dotted = self.names.callee(subject) or self.names.dotted(subject)  # type: ignore[arg-type]
-        if isinstance(test, ast.Compare) and isinstance(subject, ast.AST):
+        subject, is_more = test, True
+        if isinstance(test, ast.Compare):
+            found = self.names.meaning(test.left)
+            subject = found if isinstance(found, ast.expr) else test.left
             is_more = not re.search(r" (<|== 0|!= [^0]|is None)", ast.unparse(test))
             if re.search(r"get_device_capability|\.major$", ast.unparse(subject)):
                 return On.NEW_CUDA, is_more
-        found = (it for pattern, it in _TRUE_ON.items() if re.fullmatch(pattern, dotted))
-        devices = next(found, On.NOTHING)
-        return (devices, is_more if isinstance(test, ast.Compare) else True) if devices else None
+        dotted = self.names.callee(subject) or self.names.dotted(subject)
+        answers = (on for pattern, on in _TRUE_ON.items() if re.fullmatch(pattern, dotted))
+        return next(((on, is_more) for on in answers), None)
 
     def _descend(self, node: ast.AST, on: On) -> None:
         if isinstance(node, ast.BoolOp):

@@ -19,6 +19,7 @@ from relight.port.scripts import Script, Unreadable, read_script
 
 _LEVELS_UP = 4
 """How far above a script the root of its packages is looked for."""
+_MOST_UNNAMED = 200
 
 
 class Module:
@@ -105,7 +106,8 @@ class Sources:
             yield from sorted(path.resolve() for path in found)
 
     def _load(self, path: Path) -> Module | None:
-        if path not in self._by_path:
+        is_full = len(self._by_path) > len(self._named) + _MOST_UNNAMED
+        if path not in self._by_path and not is_full:
             self._by_path[path] = None
             try:
                 script = read_script(self._named.get(path, path))
@@ -116,7 +118,7 @@ class Sources:
                 self._by_path[path] = self.modules[-len(groups)]
             except Unreadable as error:
                 self.unread += [(self._named[path], str(error))] if path in self._named else []
-        return self._by_path[path]
+        return self._by_path.get(path)
 
     def _parses(self, script: Script, cell: Cell) -> bool:
         try:

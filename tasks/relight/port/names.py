@@ -16,6 +16,7 @@ from relight.port.syntax import FUNCTIONS, argument, identifier, is_store, recei
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef, *_COMPREHENSIONS)
 _NOT_CHILDREN = {"ctx", "op", "ops", "annotation", "returns"}
+_TORCH = ("torch", "cuda")
 _MOST = 30
 """How many values of a variable, or assignments in a row, are followed."""
 
@@ -56,7 +57,7 @@ class Names:
         self._link()
         self.calls = [it for it in self.nodes if isinstance(it, ast.Call)]
         self.named = [it for it in self.nodes if isinstance(it, ast.Name | ast.Attribute)]
-        stores = (it for it in filter(is_store, self.named) if identifier(receiver(it)) == "torch")
+        stores = (it for it in filter(is_store, self.named) if identifier(receiver(it)) in _TORCH)
         self._replaced = set(map(identifier, stores))
 
     def parent(self, node: ast.AST) -> ast.AST:
@@ -132,7 +133,7 @@ class Names:
             return set() if is_store(value) else set(self.meanings(self.variables[value], depth))
         owners = self.meanings(value.value, depth)
         found = {f"{it}.{value.attr}" if isinstance(it, str) else value for it in owners}
-        is_replaced = identifier(value.value) == "torch" and value.attr in self._replaced
+        is_replaced = identifier(value.value) in _TORCH and value.attr in self._replaced
         return found | {value} if is_replaced else found
 
     def _index(self, module: Module) -> None:

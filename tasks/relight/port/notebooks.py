@@ -1,7 +1,5 @@
 """Reads a Jupyter notebook's code as Python, and changes its JSON only where the code changes."""
 
-from __future__ import annotations
-
 import json
 import re
 from bisect import bisect_right

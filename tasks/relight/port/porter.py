@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import gc
 import re
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +56,7 @@ def port(paths: list[Path], target: PortTarget) -> tuple[list[Ported], list[tupl
     """Gives the outcome for each file, and why any file or cell could not be read. A file that
     was not named is included if it keeps a named one on the CPU."""
     results: dict[Path, Ported] = {}
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     gc.disable()  # Collecting among a million live nodes would double the time.
     try:
         sources = Sources(paths)
@@ -138,7 +140,7 @@ class _Program:
                 # MPS may reach code that the CPU never did.
                 tests = {getattr(each, "test", "") for each in path}
                 is_new = On.CPU not in guards.of(node) or bool(tests & changed)
-                is_caught = rule.chooses and ast.Try in map(type, path)
+                is_caught = rule.chooses and bool(self._values.probing.intersection(path))
                 holds = rule.keeps_on_cpu or is_caught or (is_new and rule.harm == "crashes")
                 left.append((module, note._replace(doubt=str(error), keeps_on_cpu=holds)))
         for module in self._modules:

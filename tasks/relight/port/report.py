@@ -1,7 +1,5 @@
 """Formats an outcome of `port`: its diff, and the place of each finding."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import accumulate, chain, groupby
 

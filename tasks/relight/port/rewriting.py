@@ -1,7 +1,5 @@
 """Turns one module's matches into edits, where nothing around them stands in the way."""
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import cached_property
@@ -11,10 +9,8 @@ from relight.port.editing import CannotEdit, Editor
 from relight.port.finding import RuleMatch
 from relight.port.modules import Module, imports_in
 from relight.port.rules import PortRule, is_library
-from relight.port.syntax import arguments, identifier, stops
+from relight.port.syntax import arguments
 from relight.port.values import Values, cuda_string
-
-_CAN_CATCH = ("", "BaseException", "Exception", "RuntimeError", "AssertionError")
 
 
 class Rewriter:
@@ -47,9 +43,9 @@ class Rewriter:
     def finish(self, may_use_mps: bool) -> list[str]:
         """Adds the helpers after the module's imports, and gives what each row has become."""
         module, editor, body = self._module, self._editor, self._module.tree.body
-        new_code = " ".join(edit.text for edit in editor.edits)
+        new_code = " ".join(text for *_, text in editor.edits)
         if code := module.helpers.definitions(new_code, may_use_mps):
-            first = min(edit.start for edit in editor.edits)
+            first = min(editor.edits)[0]
             at = next(n for n, it in enumerate(body) if editor.span(it)[1] >= first)
             while at and body[at - 1].end_lineno == body[at].lineno:
                 at -= 1
@@ -62,18 +58,13 @@ class Rewriter:
 
     def _check_place(self, node: ast.AST, rule: PortRule, code: str) -> None:
         names, path = self._names, list(self._names.path(node))
-        for child, parent in pairwise(path):
-            if parent in self._values.scripted:
-                raise CannotEdit("TorchScript may compile this code.")
-            if isinstance(parent, ast.FormattedValue):
-                self._editor.check_in_f_string(parent, code)
-            elif (
-                isinstance(parent, ast.Try)
-                and rule.chooses
-                and any(map(_falls_back, parent.handlers))
-                and child in parent.body
-            ):
-                raise CannotEdit("The script catches the failure, and may rely on it.")
+        if self._values.scripted.intersection(path):
+            raise CannotEdit("TorchScript may compile this code.")
+        can_fail = rule.chooses or not (rule.given or rule.works)
+        if can_fail and self._values.probing.intersection(path):
+            raise CannotEdit("The script catches the failure, and may rely on it.")
+        for field in (each for each in path if isinstance(each, ast.FormattedValue)):
+            self._editor.check_in_f_string(field, code)
         scopes = (names.scopes[it] for it in path if "torch" in names.scopes.get(it, ()))
         if "torch." in code and names.meanings(next(scopes, {}).get("torch", "")) != {"torch"}:
             raise CannotEdit("The name `torch` is not proved to be the module here.")
@@ -91,8 +82,3 @@ class Rewriter:
             if is_library(getattr(node, "module", "") or alias.name):
                 lines.setdefault(self._names.parent(node), alias.lineno)
         return lines
-
-
-def _falls_back(handler: ast.ExceptHandler) -> bool:
-    types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any(identifier(each) in _CAN_CATCH for each in types) and not stops(handler.body)

@@ -1,7 +1,5 @@
 """The rules and helpers of config/porting.yaml. A rule's patterns must match in full."""
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """Finds, reads and rewrites scripts and notebooks on disk."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

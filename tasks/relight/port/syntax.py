@@ -1,7 +1,5 @@
 """Questions about one node of a syntax tree."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What can be proved about a program's values: whose they are, and how they are used."""
 
-from __future__ import annotations
-
 import ast
 import re
 import sys
@@ -11,9 +9,19 @@ from relight.port.flow import DEVICE_WORD, Flow, Steps, Use
 from relight.port.guards import compared, devices_named
 from relight.port.names import Meaning, Names
 from relight.port.rules import is_library, rules
-from relight.port.syntax import argument, arguments, identifier, method_name, receiver, text_of
+from relight.port.syntax import (
+    argument,
+    arguments,
+    identifier,
+    method_name,
+    receiver,
+    stops,
+    text_of,
+)
 
 _HOLDING = (ast.IfExp, ast.BoolOp, ast.List, ast.Tuple, ast.Dict, ast.keyword)
+_CONSUMING = (ast.Call, ast.Compare, ast.Attribute, ast.BinOp, ast.JoinedStr, ast.pattern)
+_CAN_CATCH = ("", "BaseException", "Exception", "RuntimeError", "AssertionError")
 
 
 def cuda_string(node: ast.AST) -> bool:
@@ -50,20 +58,15 @@ class Values:
 
     def may_be_device(self, node: ast.AST) -> bool:
         """Whether a string reaches a device, or may do so out of sight."""
-        uses, path = self.flow.uses(node, "text"), self.names.path(self.names.parent(node))
-        owner = next(
-            it
-            for it in path
-            if not isinstance(it, _HOLDING) and self.names.callee(it) != "torch.device"
-        )
-        library = self.names.callee(owner).partition(".")[0]
-        is_kept = isinstance(owner, ast.Assign | ast.AnnAssign | ast.Return | ast.arguments)
-        is_lost = is_kept or library not in ("", "torch", *sys.stdlib_module_names)
-        is_key = node in getattr(self.names.parent(node), "keys", ())
+        names, uses = self.names, self.flow.uses(node, "text")
+        owners = (it for it in names.path(names.parent(node)) if not isinstance(it, _HOLDING))
+        owner = next(it for it in owners if names.callee(it) != "torch.device")
+        is_key = node in [*getattr(names.parent(node), "keys", ()), getattr(owner, "slice", None)]
+        library = names.callee(owner).partition(".")[0]
+        is_lost = library not in ("", "torch", *sys.stdlib_module_names)
         is_named = DEVICE_WORD.fullmatch(identifier(getattr(owner, "targets", [None])[0]))
-        return bool(
-            uses & (Use.PROOF | Use.LIKELY) or (not is_key and (is_named or (uses and is_lost)))
-        )
+        is_kept = is_named or (uses and (is_lost or not isinstance(owner, _CONSUMING)))
+        return bool(uses & (Use.PROOF | Use.LIKELY) or (is_kept and not is_key))
 
     def is_foreign(self, value: Meaning | None) -> bool:
         """Whether it may come from an unknown library, or from a class that is not torch's."""
@@ -78,7 +81,7 @@ class Values:
 
     def is_on_cpu(self, node: ast.AST | None) -> bool:
         """Whether the expression is `x.cpu().double()`, `zeros(3, device="cpu")` or the like."""
-        if not isinstance(node, ast.Call):
+        if not isinstance(node, ast.Call) or identifier(self.names.parent(node)) in ("to", "cuda"):
             return False
         if method_name(node) in ("cpu", "numpy") or "cpu" in map(text_of, arguments(node).values()):
             return True
@@ -107,17 +110,35 @@ class Values:
     @cached_property
     def scripted(self) -> set[ast.AST]:
         """The definitions that TorchScript may compile. They cannot call a helper."""
-        names, waiting, found = self.names, [], set()
+        names, roots = self.names, []
         for node in names.named:
             if names.possible(node).lower().startswith(("torch.jit.script", "torch.jit.export")):
                 call = names.call_of(node)
                 subject = argument(call, "0", "obj") if call else None
                 named = self.flow.targets(subject) if subject else [names.parent(node)]
-                waiting += named or names.definitions["forward"]
+                roots += named or names.definitions["forward"]
+        return self._with_callees(roots)
+
+    @cached_property
+    def probing(self) -> set[ast.AST]:
+        """The code whose failure a `try` may take to mean that there is no CUDA."""
+        roots, answers = list[ast.AST](), (ast.Assign, ast.Return)
+        for node in (it for it in self.names.nodes if isinstance(it, ast.Try)):
+            if any(map(_falls_back, node.handlers)):
+                given = (it.value for it in ast.walk(node) if isinstance(it, answers) and it.value)
+                # With no flag and no move, it only reports errors, as `try: main()` does.
+                is_probe = any(ast.unparse(it) in ("True", "False") for it in given)
+                moves = any(devices_named(it) or method_name(it) == "cuda" for it in ast.walk(node))
+                roots += node.body if is_probe or moves else []
+        return self._with_callees(roots)
+
+    def _with_callees(self, waiting: list[ast.AST]) -> set[ast.AST]:
+        found = set()
         while waiting:
             if (each := waiting.pop()) not in found:
                 found.add(each)
                 calls = (it for it in ast.walk(each) if isinstance(it, ast.Call))
+                calls = (it for it in calls if method_name(it) != "__init__")
                 waiting += [target for call in calls for target in self.flow.targets(call.func)]
         return found
 
@@ -189,3 +210,8 @@ class Values:
         own = self.flow.into_call(call, label) if self.flow.targets(call.func) else []
         use = Use.PROOF if kind == "device" or self.has_torch_method(call) else Use.LIKELY
         return [use, *(it if isinstance(it, Use) else (it, kind) for it in own)]
+
+
+def _falls_back(handler: ast.ExceptHandler) -> bool:
+    types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return any(identifier(each) in _CAN_CATCH for each in types) and not stops(handler.body)
