@@ -43,18 +43,24 @@ features:
 # Added after a script's imports when a rewrite calls them. Each may call those above it. A later
 # run recognises a helper by its name and docstring, so changing either makes it the user's code.
 helpers:
+  _is_compiling: |
+    def _is_compiling():
+        """Whether torch.compile is tracing this code, which it never does for MPS."""
+        import torch
+        return getattr(getattr(torch, "compiler", None), "is_compiling", bool)()
   # Unlike is_available(), device_count() does not start CUDA, so the script can still set
-  # CUDA_VISIBLE_DEVICES or fork.
+  # CUDA_VISIBLE_DEVICES or fork. But torch.compile cannot trace it.
   _on_cuda: |
     def _on_cuda():
         """Whether this machine has CUDA."""
         import torch
-        return torch.cuda.device_count() > 0
+        return torch.cuda.is_available() if _is_compiling() else torch.cuda.device_count() > 0
   _on_mps: |
     def _on_mps():
         """Whether this machine has MPS, and no CUDA."""
         import torch
-        return not _on_cuda() and hasattr(torch.backends, "mps") and torch.backends.mps.is_available()
+        may_have = hasattr(torch.backends, "mps") and not _is_compiling()
+        return may_have and not _on_cuda() and torch.backends.mps.is_available()
   _device: |
     def _device(cuda="cuda"):
         """That CUDA device or, without CUDA, the device that takes its place."""

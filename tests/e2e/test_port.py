@@ -168,3 +168,10 @@ def test_port_goes_as_far_as_it_can_prove(outcomes, title):
     else:
         assert (on_mac["error"], on_mac["used_gpu"]) == ("", expected == "mps")
         assert expected == "cpu" or not listed
+
+
+def test_torch_compile_can_trace_the_helpers(tmp_path):
+    files = PROGRAMS["mps: a whole graph that moves a tensor"]
+    write_tree(tmp_path / "code", {"main.py": with_imports("main.py", files["main.py"])})
+    assert port_folder(tmp_path / "code")[0]
+    assert output_of(PYTHON, tmp_path / "code/main.py") == "[3.0, 3.0]"
