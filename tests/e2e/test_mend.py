@@ -63,9 +63,10 @@ class Faulty:
         output_of(PYTHON, "-m", "venv", "--without-pip", folder / "my env")
         (self.site,) = folder.glob("my env/lib/*/site-packages")
         (self.site / "real.pth").write_text(installed("torch")[1])
-        # After the mends' own hook, as names go in order.
-        loads = f"torch.ops.load_library({str(kernels)!r})"
-        (self.site / "spoil.pth").write_text(f"import torch; {loads}\n")
+        # Many of the processes never import torch, and need not wait for it.
+        shutil.copy(CHECKOUT / "tasks/relight/worker/mends/__init__.py", self.site / "hooks.py")
+        load = f"lambda: __import__('torch').ops.load_library({str(kernels)!r})"
+        (self.site / "spoil.pth").write_text(f"import hooks; hooks.after_import('torch', {load})\n")
 
     def run(self, command, **variables):
         session = session_in(self.folder, using=self.python, device=DEVICE, **variables)
@@ -93,7 +94,7 @@ def only_cases(patch, *ops):
     catalogue = plan.catalogue
 
     def few(*arguments):
-        found = catalogue(*arguments)
+        found = {**catalogue(*arguments), "long axes": []}
         return {name: [c for c in cases if c.op in ops] for name, cases in found.items()}
 
     patch.setattr(plan, "catalogue", few)

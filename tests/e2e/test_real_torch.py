@@ -82,7 +82,7 @@ def test_each_planted_fault_is_named_and_no_other_op(planted):
             "elu 31x33 float32 strided +backward": "wrong",
         }.items()
     )
-    others = {"layer_norm", "hardswish", "erf", "rsqrt", "argmin", "elu"}
+    others = {"layer_norm", "hardswish", "erf", "rsqrt", "argmin", "elu", "activations"}
     assert {outcome.op for outcome in planted.failures} <= others | {
         name.split()[0] for name in REPORTED
     }

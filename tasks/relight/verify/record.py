@@ -23,7 +23,6 @@ class StoredModel(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
-Stored = StoredModel
 S = TypeVar("S", bound=StoredModel)
 
 

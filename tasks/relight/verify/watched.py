@@ -51,9 +51,7 @@ class Extras:
 
     @classmethod
     def asked_for(cls, settings: Settings, results: Path, earlier: Record | None = None) -> Extras:
-        program: Any = settings.program
-        if isinstance(program, Path):
-            program = Program(str(program), program.parent)
+        program = settings.program
         if program and not program.is_module:
             script = Path(program.target)
             if not script.is_file() or script.suffix == ".ipynb":

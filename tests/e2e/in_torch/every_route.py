@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch._dynamo.testing import CompileCounterWithBackend
 
 from relight.worker.mends import router, routes
+from relight.worker.probes import protocol
 from relight.worker.probes.calls.watcher import Watcher
 from relight.worker.probes.cases import catalogue
 from relight.worker.probes.compare import compare
@@ -84,6 +85,7 @@ def compiled_twice(x, w):
     yield torch.tensor(backend.frame_count)
 
 
+protocol.send = lambda **_: None  # Its messages would bury a failure.
 with Watcher(DEVICE) as watcher:
     for case in list(CASES):
         try:

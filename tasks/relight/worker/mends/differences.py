@@ -33,9 +33,9 @@ DIFFERS = {
         randn randn_like searchsorted soft_margin_loss softshrink_backward sub uniform
     """),
     "float64": _ops("""
-        _batch_norm_with_update _histogramdd_bin_edges _native_batch_norm_legit addr bernoulli
-        complex huber_loss ldexp linalg_lstsq nan_to_num nextafter normal rand randn randn_like
-        soft_margin_loss uniform
+        _batch_norm_with_update _histogramdd_bin_edges _native_batch_norm_legit _weight_int8pack_mm
+        addr bernoulli complex huber_loss ldexp linalg_lstsq nan_to_num nextafter normal rand randn
+        randn_like soft_margin_loss uniform
     """),
     "cpu": _ops("""
         _batch_norm_with_update _efficient_attention_forward _fft_c2c _fft_r2c
