@@ -90,7 +90,7 @@ with Watcher(DEVICE) as watcher:
     for case in list(CASES):
         try:
             compare(vars(case), DEVICE)
-        except RuntimeError as error:
+        except (RuntimeError, AttributeError) as error:
             if classify(error) != "unsupported":
                 raise
             CASES.remove(case)
