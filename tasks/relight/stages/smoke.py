@@ -70,8 +70,8 @@ class Smoke(Stage):
                     _try_companion(trial, job, quiet, project)
         except (DeadlineReached, Interrupted):
             raise
-        except RelightError:
-            job.note("The real build would fail in the same way. To go on regardless: smoke=0")
+        except (RelightError, OSError):
+            job.screen.note("The trial failed. If the real build should work, add smoke=0.")
             raise
         return Result(facts={"compiled": len(sample.compiled | sample.postponed)})
 
