@@ -30,5 +30,6 @@ def run(session: Session) -> None:
             return
         require_mendable(python, job)
     device = settings.device or BEST_DEVICE
-    if not verify_install(session, python, device, Expectations(), mend=refusals_too).mends:
-        say("Nothing was mended, and nothing was installed.")
+    record = verify_install(session, python, device, Expectations(), mend=refusals_too)
+    if not record.mends:
+        say(f"Nothing was mended, and nothing was installed for {record.device}.")

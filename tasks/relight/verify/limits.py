@@ -48,7 +48,7 @@ def known_limits() -> dict[str, Limit]:
 
 @dataclass(frozen=True)
 class Limits:
-    """Those of one release, on one device and system."""
+    """The limits that apply to one release, on one device and system."""
 
     by_name: dict[str, Limit]
 
@@ -68,10 +68,12 @@ class Limits:
         return [limit for limit in self.by_name.values() if limit.cases.match(case.name)]
 
     def loosened(self, case: Case) -> Case:
+        """The case with the wider tolerance that upstream accepts for it."""
         slack = max((limit.slack for limit in self.about(case)), default=1)
         return replace(case, slack=case.slack * slack)
 
     def recognise(self, record: Record, outcome: Outcome) -> None:
+        """Mark the outcome with the limit that explains it, if one does."""
         for name, limit in self.by_name.items():
             if limit.explains(outcome):
                 outcome.limit, record.limits[name] = name, limit.summary

@@ -31,7 +31,7 @@ class Dataset:
 
 
 def obtain(job: Job, settings: Settings, mnist: Mnist) -> Dataset | None:
-    """None when there is no `data=` and the download fails."""
+    """Read or download the images. None if there is no `data=` and the download fails."""
     if settings.data:
         return read_folder(settings.data)
     try:

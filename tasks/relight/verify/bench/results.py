@@ -59,7 +59,7 @@ class Bench(StoredModel):
         return [each for each in self.timings if each.status not in ("passed", "unsupported")]
 
     def measured(self, kind: Kind, device: str) -> dict[tuple[int, str], Timing]:
-        """By size and form."""
+        """The timings by size and form."""
         return {
             (each.size, each.form): each
             for each in self.timings
@@ -68,7 +68,7 @@ class Bench(StoredModel):
 
     @property
     def winning_batch(self) -> int | None:
-        """The batch from which the device wins, and keeps winning."""
+        """The smallest batch from which the device is always faster than the CPU."""
         cpu, device = (self.measured("linear", name) for name in ("cpu", self.device))
         winning = None
         for key in sorted(cpu.keys() & device.keys(), reverse=True):

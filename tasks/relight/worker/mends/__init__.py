@@ -20,6 +20,7 @@ _started = False
 
 
 def start() -> None:
+    """Arrange for the mends to be applied when torch is imported."""
     global _started
     off = os.environ.get(SWITCH, "").strip().lower() in ("0", "off", "no", "false")
     if not off and not _started:  # A venv can read its .pth files twice.
@@ -28,6 +29,7 @@ def start() -> None:
 
 
 def after_import(module: str, action: Callable[[], None]) -> None:
+    """Call `action` once the module has been imported, or now if it has been."""
     if module in sys.modules:
         action()
     else:

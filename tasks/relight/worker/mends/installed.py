@@ -18,8 +18,12 @@ from . import LIST, after_import, notify, router, routes
 
 
 def read() -> Any:
-    """The contents of mends.json."""
-    return json.loads(Path(__file__).with_name(LIST).read_text(encoding="utf-8"))
+    """The contents of mends.json, with the last route for any that is now known to differ."""
+    stored = json.loads(Path(__file__).with_name(LIST).read_text(encoding="utf-8"))
+    for mend in stored["mends"]:
+        if not routes.is_faithful(mend["op"], mend["route"], mend["device"]):
+            mend.update(route=routes.last_route(mend["device"]), seconds=None)
+    return stored
 
 
 def apply() -> None:
@@ -62,10 +66,6 @@ def gpu(device: str) -> str:
 
 
 def _add(mend: dict[str, Any]) -> None:
-    if not routes.is_faithful(
-        mend["op"], mend["route"], mend["device"]
-    ):  # An older relight chose it.
-        mend["route"] = routes.last_route(mend["device"])
     try:
         router.add(mend)
     except (AttributeError, RuntimeError) as error:

@@ -89,7 +89,7 @@ def distributed(device: str) -> dict[str, str]:
     loopback = "lo0" if sys.platform == "darwin" else "lo"
     os.environ.update(GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
     with tempfile.TemporaryDirectory() as folder:
-        # No name may hold the store: in torch 1.9 it hangs when it outlives its folder.
+        # The store gets no variable, because torch 1.9 hangs if it outlives its folder.
         path = os.path.join(folder, "store")
         dist.init_process_group(backend, store=dist.FileStore(path, 1), rank=0, world_size=1)
         try:

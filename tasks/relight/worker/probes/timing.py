@@ -26,7 +26,7 @@ def matmul(device: str, size: int, dtype: str, sampling: dict[str, float]) -> di
     torch.manual_seed(0)
     left, right = torch.randn(2, size, size).to(getattr(torch, dtype))
     a, b = left.to(device), right.to(device)
-    # A fast wrong answer is no result.
+    # The time of a wrong product would mean nothing.
     rows = slice(0, size, size // 8 or 1)
     got, want = (a @ b).cpu()[rows].double(), left[rows].double() @ right.double()
     if excess(got, want, tolerance(dtype, size)) > 1:
@@ -90,7 +90,7 @@ def threads() -> dict[str, int]:
 
 
 def _network(device: str) -> tuple[Any, Any]:
-    """The same first weights on every device."""
+    """Build the network, with the same initial weights on every device."""
     torch.manual_seed(0)
     layers = []
     for inputs, outputs in ((1, 8), (8, 16)):
