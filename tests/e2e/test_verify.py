@@ -13,7 +13,7 @@ def test_the_verdict_is_tied_to_the_wheels_which_then_install_elsewhere(demo, tm
     assert "minitorch==0.1.0+demo" in (env / "relight-constraints.txt").read_text()
 
     next(demo.root.glob("wheels/minitorch-*")).write_bytes(b"damaged")
-    assert "was altered" in demo.run("install", f"into={env}", code=3)
+    assert "was altered" in demo.run("install", f"into={env}", code=1)
 
 
 def test_a_missing_device_fails_and_keeps_the_wheels(demo):
