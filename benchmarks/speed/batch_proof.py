@@ -21,8 +21,6 @@ MOST_FILES = 32
 MOST_BYTES = 400_000
 """These two bound a batch's memory, and what an edit to one of its files costs."""
 LARGEST_MEMBER = 80_000
-TRIALS = 2
-"""How many batches a file is tried in."""
 OPTIONS = (
     *("-O0", "-w", "-ffunction-sections", "-fdata-sections", "-fno-color-diagnostics"),
     # Otherwise a reference has other bytes when its target is defined in the same unit,
@@ -31,7 +29,9 @@ OPTIONS = (
     "-fignore-exceptions",
 )
 # Constants that are set at start-up, and names that __COUNTER__ makes differ in a batch.
-_SAFE_TO_SHARE = re.compile(rb"8__ioinit$|offsetsAndMasks|TORCH_LIBRARY_\w+_static_init_")
+_SAFE_TO_SHARE = re.compile(
+    rb"8__ioinit$|offsetsAndMasks|TORCH_LIBRARY_\w+_static_init_|4lazyL\d+(ltc_|tensor_list_op)"
+)
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif)\b((?:.*\\\n)*[^/\n]*)", re.M)
 _SAME_IN_EVERY_BUILD = re.compile(
     rb"defined|AT_PER_OPERATOR_HEADERS|NDEBUG|DEBUG|__cplusplus|__GNUC__|__STDC_FORMAT_MACROS"
@@ -62,15 +62,13 @@ class Prover:
         """Yield proved batches. Each keeps the order of `sources`, which is the link order."""
         alone = {name: self._compile(f"../{name}") for name in sources}
         known = {name: each for name, each in alone.items() if not isinstance(each, str)}
-        trials = dict.fromkeys(known, TRIALS)
-        while len(waiting := [name for name in known if trials[name]]) > 1:
+        waiting = list(known)
+        while len(waiting) > 1:
             members = self._next_batch(waiting, known)
-            for name in members:
-                trials[name] -= 1
+            waiting = [name for name in waiting if name not in members]
             while len(members) > 1 and (misfits := self._misfits(members, known)):
                 members = [name for name in members if name not in misfits]
             if len(members) > 1:
-                trials.update(dict.fromkeys(members, 0))
                 yield members
 
     def _next_batch(
@@ -96,13 +94,16 @@ class Prover:
         batch = self._compile(str(source))
         if not isinstance(batch, str):
             return [name for name in members if not alone[name].code <= batch.code]
-        errors = "".join(line for line in batch.splitlines() if " error: " in line)
-        mentioned = [name for name in members if name in batch] or members
-        return [name for name in members if name in errors] or [mentioned[-1]]
+        # An error in a header is the fault of the member that a note points to, if there is one.
+        blamed = set()
+        for report in re.split(r"\n(?=\S+ (?:fatal )?error: )", batch):
+            places = re.findall(r"^\.\./(\S+):\d+:\d+: ", report, re.MULTILINE)
+            blamed.update([name for name in places if name in members][:1])
+        return list(blamed) or [name for name in members if name in batch][-1:] or [members[-1]]
 
     def _compile(self, source: str) -> machine_code.Definitions | str:
         """Return the object's definitions, or else the compiler's errors."""
         output = self.scratch / "proof.o"
         command = [*self.command, "-I..", "-ferror-limit=0", "-c", source, "-o", str(output)]
-        result = process.capture(command, cwd=self.project / "build")
+        result = process.capture(command, cwd=self.project / "build", timeout=None)
         return machine_code.read(output) if result.ok else result.output
