@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import stratified
@@ -12,8 +13,11 @@ from relight.compiler import object_log, sampling
 from relight.compiler.cpu_target import cpu_target
 from relight.compiler.sampling import Unit
 from relight.compiler.tuning import tuning_of
+from relight.hardware import cpu
+from relight.launcher.families import first_match
 from relight.system.errors import RelightError
 from relight.workspace.build import Build
+from stratified import sample_size
 from subject import Subject
 
 SAMPLE = 40
@@ -46,41 +50,52 @@ def measure(subject: Subject) -> Iterator[str]:
     sample = [unit for stratum in strata for unit in stratum.sample]
     # A tuned twin shows whether the machine is as busy now as it was during the build.
     paced = {unit for unit in sample if 0 < costs.get(unit, 0) < SLOW_SECONDS and not unit.batch}
-    pairs = twins.compile_both_ways(subject.session, sample, only_stock=set(sample) - paced)
+    reduced = _reduced_for_this_cpu(build)
+    in_full = {unit: _in_full(unit) for stratum in reduced for unit in stratum.sample}
+    pairs = twins.compile_both_ways(
+        subject.session, [*sample, *in_full.values()], set(sample) - paced, set(in_full.values())
+    )
     subject.pace = sum(pairs[unit].tuned for unit in paced) / sum(costs[unit] for unit in paced)
-    stock = {unit: pair.stock for unit, pair in pairs.items()}
-    yield from report(build, strata, stock, subject.pace)
+    costs = {unit: subject.pace * cost for unit, cost in costs.items()}
+    totals = [_estimate(each, costs, lambda unit: pairs[unit].stock) for each in strata]
+    yield twins.HEADING
+    for each, total in zip(strata, totals, strict=True):
+        tuned = sum(costs.get(unit, 0) for unit in each.members)
+        yield twins.row(each.name, len(each.members), len(each.sample), total.value, tuned)
+
+    stock = stratified.combined(totals)
+    headers = subject.pace * object_log.cost_of_headers(build.layout)
+    tuned = sum(costs.values()) + headers
+    yield f"Cold build: {_ratio(stock, stratified.Total(tuned, 0))}"
+    if reduced:
+        full = stratified.combined(
+            [_estimate(each, costs, lambda unit: pairs[in_full[unit]].tuned) for each in reduced]
+        )
+        rest = tuned - sum(costs.get(unit, 0) for each in reduced for unit in each.members)
+        yield f"With cpu=all: {_ratio(stock, replace(full, value=full.value + rest))}"
+    yield f"The sampled objects took {subject.pace:.2f} times as long as in the build."
+    rows = [row for row in object_log.compiled(build.layout).values() if not row["cached"]]
+    launcher = subject.pace * sum(row["launcher_cpu"] for row in rows)
+    yield f"Headers take {headers / tuned:.1%} of the CPU, the launcher {launcher / tuned:.1%}."
     yield from twins.report_symbols({unit: pairs[unit] for unit in paced})
 
 
-def report(
-    build: Build, strata: Sequence[Stratum], stock: Mapping[Unit, float], pace: float
-) -> Iterator[str]:
-    """Estimate each stratum's stock time from its sample, in proportion to the tuned times."""
-    costs = {unit: pace * cost for unit, cost in recorded_costs(build).items()}
+def _estimate(
+    stratum: Stratum, costs: Mapping[Unit, float], seconds: Callable[[Unit], float]
+) -> stratified.Total:
+    """Estimate a stratum's total from its sample, in proportion to the recorded costs."""
+    sizes = {unit: costs.get(unit, 0) + HEADER_SECONDS for unit in stratum.members}
+    sampled = [(sizes[unit], seconds(unit)) for unit in stratum.sample]
+    return stratified.by_ratio(list(sizes.values()), sampled)
 
-    def size(unit: Unit) -> float:
-        return costs.get(unit, 0) + HEADER_SECONDS
 
-    yield twins.HEADING
-    totals = []
-    for each in strata:
-        sampled = [(size(unit), stock[unit]) for unit in each.sample]
-        totals.append(stratified.by_ratio(list(map(size, each.members)), sampled))
-        tuned = sum(costs.get(unit, 0) for unit in each.members)
-        yield twins.row(each.name, len(each.members), len(sampled), totals[-1].value, tuned)
-
-    whole, headers = stratified.combined(totals), pace * object_log.cost_of_headers(build.layout)
-    tuned = sum(costs.values()) + headers
-    yield (
-        f"Cold build: {whole.value / tuned:.2f} times less CPU, with a standard error of "
-        f"{whole.standard_error / tuned:.2f} ({whole.value / 60:.1f} min stock; "
-        f"{tuned / 60:.1f} tuned for cpu={cpu_target(build)}, {headers / 60:.1f} of them headers)."
+def _ratio(stock: stratified.Total, tuned: stratified.Total) -> str:
+    ratio = stock.value / tuned.value
+    error = math.hypot(stock.standard_error, ratio * tuned.standard_error) / tuned.value
+    return (
+        f"{ratio:.2f} times less CPU, with a standard error of {error:.2f} "
+        f"({stock.value / 60:.1f} min stock; {tuned.value / 60:.1f} tuned)."
     )
-    yield f"The sampled objects took {pace:.2f} times as long as in the build."
-    rows = [row for row in object_log.compiled(build.layout).values() if not row["cached"]]
-    launcher = pace * sum(row["launcher_cpu"] for row in rows) / tuned
-    yield f"Of the tuned CPU time, {launcher:.1%} is the launcher's."
 
 
 def recorded_costs(build: Build) -> dict[Unit, float]:
@@ -111,14 +126,38 @@ def stratify(build: Build) -> list[Stratum]:
         is_small = shares[unit.family] < SMALL_FAMILY * shares.total()
         name = "other" if is_small else unit.family + ", slow" * (typical[unit] >= SLOW_SECONDS)
         groups.setdefault(name, []).append(unit)
-    for level in tuning.for_cpu(cpu_target(build)).omit:
-        kernels = [unit for unit in units if unit.output.endswith(_DEFAULT)]
-        groups[f"kernels, {level}"] = [_at_level(unit, level) for unit in kernels]
-    strata = []
-    for name, members in sorted(groups.items()):
-        count = stratified.sample_size(len(members), len(units), SAMPLE)
-        strata.append(Stratum(name, members, sampling.choose(members, count)))
-    return strata
+    return _strata(groups | _omitted_kernels(build, units), len(units))
+
+
+def _reduced_for_this_cpu(build: Build) -> list[Stratum]:
+    """Group the objects that a build with cpu=all would add, or optimise harder."""
+    tuning, units = tuning_of(build.variant), sampling.all_units(build)
+    here, everywhere = tuning.efforts(cpu_target(build)), tuning.efforts(cpu.ALL)
+    groups = _omitted_kernels(build, units)
+    for unit in units:
+        name = f"build/{unit.output}"
+        if first_match(name, here) != first_match(name, everywhere):
+            groups.setdefault(unit.family, []).append(unit)
+    return _strata(groups, len(units))
+
+
+def _strata(groups: Mapping[str, Sequence[Unit]], population: int) -> list[Stratum]:
+    return [
+        Stratum(name, units, sampling.choose(units, sample_size(len(units), population, SAMPLE)))
+        for name, units in sorted(groups.items())
+    ]
+
+
+def _omitted_kernels(build: Build, units: Sequence[Unit]) -> dict[str, list[Unit]]:
+    kernels = [unit for unit in units if unit.output.endswith(_DEFAULT)]
+    levels = tuning_of(build.variant).for_cpu(cpu_target(build)).omit
+    return {f"kernels, {level}": [_at_level(unit, level) for unit in kernels] for level in levels}
+
+
+def _in_full(unit: Unit) -> Unit:
+    """Rename an object, so that the launcher gives it its header but does not optimise it less."""
+    words = [word.replace(unit.output, f"full/{unit.output}") for word in unit.words]
+    return Unit(f"full/{unit.output}", unit.family, tuple(words))
 
 
 def _at_level(kernel: Unit, level: str) -> Unit:

@@ -63,7 +63,7 @@ def profile(subject: Subject) -> Iterator[str]:
     subject.doit()
     lock = selection.claim_folder(build)
     with subject.session.job("profile", layout.log("benchmark")) as job:
-        python, data = clean_install(build, job), files.empty_folder(layout.scratch) / "perf.data"
+        python, data = clean_install(build, job), layout.scratch / "perf.data"
         record = ["perf", "record", "-q", "-e", "cpu-clock:u", "-o", str(data), str(python.python)]
         job.run([*record, _STEPS, str(_PROFILED_TURNS)], env=python.environment)
     script = ["perf", "script", "--no-demangle", "-F", "ip,sym", "-i", str(data)]

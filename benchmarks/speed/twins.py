@@ -35,7 +35,10 @@ class Pair:
 
 
 def compile_both_ways(
-    session: Session, sample: Sequence[Unit], only_stock: Collection[Unit] = ()
+    session: Session,
+    sample: Sequence[Unit],
+    only_stock: Collection[Unit] = (),
+    only_tuned: Collection[Unit] = (),
 ) -> dict[Unit, Pair]:
     build, layout = session.build, session.build.layout
     lock, empty_cache = selection.claim_folder(build), files.empty_folder(layout.scratch / "cache")
@@ -57,6 +60,8 @@ def compile_both_ways(
             )
 
         def both_ways(unit: Unit) -> Pair:
+            if unit in only_tuned:
+                return Pair(0, tuned_seconds(unit))
             stock = stock_seconds(build, unit, env)
             job.log(f"{unit.family} {unit.output}: {stock:.2f} s stock")
             if unit in only_stock:

@@ -59,6 +59,7 @@ class _Compile:
 
     def run(self) -> int:
         members = self._plan.batches.get(self._batch, [])
+        members = members if self._object in members else []
         if self._object in members[1:]:
             outcome = self._plan.write_empty_object(self._original, because_of=self._batch)
             if outcome.code == 0:

@@ -92,6 +92,3 @@ def _expanded(word: str) -> list[str]:
 
     with open(word[1:], encoding="utf-8", errors="surrogateescape") as file:
         return shlex.split(file.read())
-
-
-Plan = GraphPlan
