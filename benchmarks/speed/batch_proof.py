@@ -28,9 +28,10 @@ OPTIONS = (
     # and a call has no clean-up code when its target is already known not to throw.
     "-fignore-exceptions",
 )
-# Constants that are set at start-up, and names that __COUNTER__ makes differ in a batch.
+# Variables that are set once to the same value, and names that __COUNTER__ makes differ in a batch.
 _SAFE_TO_SHARE = re.compile(
-    rb"8__ioinit$|offsetsAndMasks|TORCH_LIBRARY_\w+_static_init_|4lazyL\d+(ltc_|tensor_list_op)"
+    rb"8__ioinit$|offsetsAndMasks|internal_op_strings|4lazyL\d+(ltc_|tensor_list_opkind|kHashSeed)"
+    rb"|TORCH_LIBRARY_\w+_static_init_"
 )
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif)\b((?:.*\\\n)*[^/\n]*)", re.M)
 _SAME_IN_EVERY_BUILD = re.compile(
