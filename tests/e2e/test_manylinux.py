@@ -105,3 +105,7 @@ def test_a_header_of_the_machine_is_refused_until_the_variant_names_it(demo, tmp
     flags = f"torchvision: {{flags: {{CPATH: {tmp_path}}}}}\n"
     (demo.project / "demo.yaml").write_text(VARIANT + flags)
     demo.run("build-torchvision", "smoke=off")
+
+
+def test_smoke_finds_the_toolchains_python_from_its_copy_of_the_folder(demo):
+    assert "torchvision compiles, links and packs" in demo.run("smoke")
