@@ -11,6 +11,17 @@ failures:
       relight: >-
         Set `USE_NNPACK: 0` in `flags:`.
 
+  - kind: unaligned-pointers
+    signs:
+      - error: 'ld: (?:unaligned pointer|pointer not aligned)'
+    cause: >-
+      From a deployment target of macOS 12, Apple's linker writes chained fixups, which cannot hold
+      an unaligned pointer. Intel's static MKL has many.
+    fix: Add `-Wl,-no_fixup_chains` to `LDFLAGS`, or target macOS 11.
+    fix_for:
+      relight: >-
+        Add `-Wl,-no_fixup_chains` to `LDFLAGS` in `flags:`. No object is compiled again.
+
   - kind: relocation-overflow
     signs:
       - error:

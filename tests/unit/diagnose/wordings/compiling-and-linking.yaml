@@ -164,6 +164,10 @@ nnpack-object-rejected:
   - "ld: in lib/libnnpack.a(2d-fourier-8x8.py.o), section __TEXT/__const address out of range for architecture x86_64"
   - "ld: malformed mach-o: section __TEXT/__const extends beyond its segment in 'lib/libnnpack.a[12](softmax.py.o)'"
 
+unaligned-pointers:
+  - "ld: unaligned pointer(s) for architecture x86_64"
+  - "ld: pointer not aligned in '_table'+0x4 from libmkl_intel_thread.a[12](dgemm.o)"
+
 relocation-overflow:
   - "crtstuff.c:(.text+0x3): relocation truncated to fit: R_X86_64_PC32 against `.tm_clone_table'"
   - "ld.lld: error: Sort.cu.o:(function f: .text+0x7): relocation R_X86_64_PC32 out of range: 2254857830 is not in [-2147483648, 2147483647]"
