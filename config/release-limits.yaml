@@ -53,6 +53,14 @@ limits:
     kind: wrong
     upstream: [nn.functional.conv_transpose2d]
 
+  half-round:
+    summary: round differs from the CPU's in the half types.
+    device: mps
+    torch: <2.13
+    cases: 'round .*float16'
+    kind: wrong
+    upstream: [round]
+
   half-lstm:
     summary: Metal's LSTM can abort in a half type. Upstream tests it only in float32.
     device: mps
