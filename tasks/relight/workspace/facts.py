@@ -31,7 +31,7 @@ class HostFacts:
 
 
 @dataclass(frozen=True)
-class EnvironmentFacts:
+class PreparedEnvironment:
     python: str = ""
     packages: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
@@ -98,8 +98,8 @@ class Facts:
         return HostFacts(**(self.has_toolchain and self._of("toolchain")) or self._of("preflight"))
 
     @property
-    def environment(self) -> EnvironmentFacts:
-        return EnvironmentFacts(**self._of("prepare-env"))
+    def environment(self) -> PreparedEnvironment:
+        return PreparedEnvironment(**self._of("prepare-env"))
 
     def source(self, project: str) -> SourceFacts:
         return SourceFacts(**self._of("fetch-source").get(project, {}))

@@ -36,7 +36,7 @@ def test_without_gpu_it_is_about_this_machine(printed, debian):
 def test_show_names_the_file_of_each_value(printed, tmp_path):
     text = (
         "extends: amd-mps\ntorch:\n  url: https://me:hunter2@example.com/fork\n"
-        "  patches+:\n  - a.patch\ntorchvision:\n  flags: {A: '[red] # x'}\n"
+        "  patches+:\n  - a.patch\ntorchvision:\n  flags: {BLAS: '[red] # x', A: hunter2}\n"
     )
     write_tree(tmp_path, {"mine.yaml": text, "a.patch": ""})
     shown = printed(show, variant="mine.yaml")
@@ -45,7 +45,7 @@ def test_show_names_the_file_of_each_value(printed, tmp_path):
         r"choose-metal-device\.patch +# config/variants/bases/macos\.yaml:\d+",
         r"licences-in-order\.patch +# config/variants/bases/torch-2\.6\.yaml:\d+",
         r"mkl-static==2023\.2\.2 +# config/variants/amd-mps\.yaml:\d+",
-        r'A: "\[red\] # x" +# mine\.yaml:7',
+        r'BLAS: "\[red\] # x" +# mine\.yaml:7',
     ):
         assert re.search(row, shown), row
     assert "hunter2" not in shown

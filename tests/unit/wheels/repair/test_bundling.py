@@ -119,7 +119,7 @@ def test_every_problem_is_reported_at_once_and_no_wheel_is_left(shop, tmp_path):
     elf(shop.torch / "_C.so", "", lost, python)
     with pytest.raises(RelightError) as caught:
         shop.finish()
-    assert "2 problems spoil" in caught.value.what
+    assert "2 problems were found in" in caught.value.what
     assert "light/_C.so needs liblost.so.1" in caught.value.what
     assert "linked with libpython3.10.so.1.0" in caught.value.what
     assert "LIBRARY_PATH" in str(caught.value)
