@@ -52,6 +52,7 @@ class Graph:
         self._inner = inner
         self._selected: list[str] = []
         self._commands: set[str] = set()
+        self._no_variant: UsageError | None = None
         self._ran = self._failed = False
 
     @classmethod
@@ -115,7 +116,11 @@ class Graph:
             return None
         aside = sys.stderr if line.options.get("reporter") == "json" else sys.stdout
         with exit_on_error(self.session.display), contextlib.redirect_stdout(aside):
-            return self.build
+            try:
+                return self.build
+            except selection.NoVariantNamed as error:
+                self._no_variant = error  # Raised later: a mistyped task is the likelier cause.
+                return None
 
     def is_named(self, task: str) -> bool:
         """Whether the user typed this task's own name."""
@@ -144,6 +149,8 @@ class Graph:
         if self._line.command != "help":
             with exit_on_error(self.session.display):
                 self._selected = adapter.selected(self._line.tasks or [LAST], targets)
+                if self._no_variant:
+                    raise self._no_variant
         if self._line.tasks or not self._inner:  # Otherwise doit is not going to run this graph.
             adapter.keep_state_in_stamps(self.steps, self._forget_for_doit)
 

@@ -21,6 +21,18 @@ _LAST_BUILT = "last-built.json"
 _SECONDS_TO_STOP = 15
 
 
+class NoVariantNamed(UsageError):
+    """Recommends a variant, since guessing one would start a build of hours."""
+
+    def __init__(self, settings: Settings) -> None:
+        from relight.hardware.advice import recommendation
+
+        super().__init__(
+            f"No variant was named, and none has been built here.\n{recommendation(settings.gpu)}",
+            fix="Choose one with variant=NAME. `doit variants` lists them.",
+        )
+
+
 def choose_build(settings: Settings, screen: Screen) -> Build:
     """Return the build that the settings name, or else the last one built."""
     return with_kept_config(_as_first_spelled(_asked_for(settings, screen)))
@@ -41,13 +53,7 @@ def _asked_for(settings: Settings, screen: Screen) -> Build:
         build = Build(load_variant(_located(last["variant"], settings.artifacts)), settings)
         screen.note(f"Using {build.name}, the variant last built here.")
         return build
-    from relight.hardware.advice import recommendation
-
-    screen.note(recommendation(settings.gpu))
-    raise UsageError(
-        "No variant was named, and none has been built here.",
-        fix="Choose one with variant=NAME. `doit variants` lists them.",
-    )
+    raise NoVariantNamed(settings)
 
 
 def _as_first_spelled(build: Build) -> Build:
