@@ -1,13 +1,7 @@
-# OpenMP and the image codecs, which the wheels bundle, and zlib, which every Linux has.
+# The image codecs, which the wheels bundle, and zlib, which every Linux has.
 format: 1
 supports: {host: [linux-x86_64]}
 packages:
-  # libiomp5.so is a link to libomp.so, so MKL shares torch's threads.
-  - url: conda-forge:linux-64/llvm-openmp-22.1.8-h3206bd6_1.conda
-    sha256: cf74ea3b6c8f0c01ae3cea10ff9451e4475eb39ee99a2c0f1f1627630ef888e5
-    license: Apache-2.0 WITH LLVM-exception
-    shipped: true
-    take: {include/omp.h: host/include/omp.h, lib/libomp.so*: lib, lib/libiomp5.so*: lib}
   - url: conda-forge:linux-64/libjpeg-turbo-3.2.0-hb03c661_1.conda
     sha256: bba8538e6538ed58a8479b332337b96986561f975d06cfa2039a016c2d246ee4
     license: IJG AND BSD-3-Clause AND Zlib

@@ -35,6 +35,12 @@ packages:
     sha256: f943117edb9cd4d9c61cc972eee5a34291dc55ea7a6e9e38da104995841cbcb6
     license: LGPL-2.1-only
     take: *runtime
+  # libiomp5.so is a link to libomp.so, so MKL shares torch's threads.
+  - url: conda-forge:linux-64/llvm-openmp-22.1.8-h3206bd6_1.conda
+    sha256: cf74ea3b6c8f0c01ae3cea10ff9451e4475eb39ee99a2c0f1f1627630ef888e5
+    license: Apache-2.0 WITH LLVM-exception
+    shipped: true
+    take: {include/omp.h: host/include/omp.h, lib/libomp.so*: lib, lib/libiomp5.so*: lib}
   - url: conda-forge:noarch/sysroot_linux-64-2.28-h4ee821c_9.conda
     sha256: c47299fe37aebb0fcf674b3be588e67e4afb86225be4b0d452c7eb75c086b851
     license: LGPL-2.0-or-later AND GPL-2.0-or-later

@@ -57,11 +57,20 @@ def check_compilers(context: Context) -> Iterator[Finding]:
             "is named in the shell or the variant. Without CC, CXX and CUDAHOSTCXX, it takes the "
             "pinned clang, whose wheels also run on other distributions."
         )
+        _offer_openmp_to_mkl(context)
     if found["CC"].family != found["CXX"].family:
         yield Caution(
             f"CC is {found['CC'].family} and CXX is {found['CXX'].family}, so their options and "
             "OpenMP runtimes may clash. Set both to the same compiler."
         )
+
+
+def _offer_openmp_to_mkl(context: Context) -> None:
+    """Show CMake the OpenMP beside a system clang. Debian keeps it off the usual search path."""
+    compiler = Path(context.which(context.words("CXX")[-1]) or "c++").resolve()
+    folder = compiler.parent.parent / "lib"
+    if "clang" in context.versions and (folder / "libiomp5.so").exists():
+        context.derive("CMAKE_LIBRARY_PATH", folder)
 
 
 def _check_target(context: Context) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ import pytest
 
 from relight.workspace.facts import HostFacts
 from simulated_hosts import CLANG_16, OWN_CPU, Fails, gcc
+from support import write_tree
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Apple's compiler has no OpenMP")
 GCC = "flags: {CC: gcc, CXX: g++%s}\n"
@@ -86,3 +87,12 @@ def test_a_bare_mac_needs_openmp_among_the_libraries(host_for, preflight):
     refusal = preflight("extends: amd-mps\nlibraries: []\n").refusal
     assert "'omp.h' file not found" in refusal
     assert "`libraries`" in refusal
+
+
+def test_a_named_clang_brings_its_own_openmp(host_for, preflight, make_build, monkeypatch):
+    host = host_for("linux-cuda")
+    llvm = write_tree(host.root / "usr/lib/llvm-19", {"lib/libiomp5.so": ""})
+    host.program(llvm / "bin/clang++", {"--version": "Debian clang version 19.1.7"})
+    monkeypatch.setenv("CXX", str(llvm / "bin/clang++"))
+    assert preflight("linux-cuda").flags["CMAKE_LIBRARY_PATH"] == str(llvm / "lib")
+    assert not any("openmp" in each.url for each in make_build("linux-cuda").toolchain.packages)
