@@ -123,7 +123,7 @@ def selected(words: Sequence[str], targets: Mapping[str, Sequence[Path]]) -> lis
     try:
         control.process(list(words))
     except InvalidCommand as error:
-        hint = did_you_mean(error.not_found, [*targets, *DOIT_COMMANDS])
+        hint = did_you_mean(error.not_found, {*targets, *DOIT_COMMANDS})
         raise UsageError(f"There is no task {error.not_found}.", fix=hint) from None
     return list(control.selected_tasks)
 
