@@ -143,7 +143,7 @@ def _with(entries: list[_Entry], additions: list[_Entry], name: str, first: bool
     """Add entries, none twice. A package's new versions replace the inherited ones."""
 
     def identity(entry: _Entry) -> object:
-        return _requirement(entry.value)[::2] if name in _REQUIREMENTS else entry.value
+        return split_requirement(entry.value)[::2] if name in _REQUIREMENTS else entry.value
 
     position = {identity(entry): i for i, entry in enumerate(entries) if _is_single(entry.value)}
     kept, new = list(entries), {}
@@ -151,7 +151,7 @@ def _with(entries: list[_Entry], additions: list[_Entry], name: str, first: bool
         index = position.get(identity(addition))
         if index is None:
             new[addition.value] = addition
-        elif name in _REQUIREMENTS and (wanted := _requirement(addition.value)[1]):
+        elif name in _REQUIREMENTS and (wanted := split_requirement(addition.value)[1]):
             if wanted.endswith("]"):  # Only extras, which leave the inherited versions standing.
                 new[addition.value] = addition
             else:
@@ -170,7 +170,11 @@ def _without(
         if isinstance(value, Path):
             parts = tuple(part for part in Path(text).parts if part not in ("..", "~"))
             return bool(parts) and value.parts[-len(parts) :] == parts
-        return _requirement(value)[0] == _requirement(text)[0] if is_requirement else value == text
+        return (
+            split_requirement(value)[0] == split_requirement(text)[0]
+            if is_requirement
+            else value == text
+        )
 
     gone = set()
     for index, removal in enumerate(removals):
@@ -190,7 +194,7 @@ def _is_single(value: object) -> bool:
     return isinstance(value, str | Path)
 
 
-def _requirement(text: object) -> tuple[str, str, str]:
+def split_requirement(text: object) -> tuple[str, str, str]:
     """Split a requirement into its package, its extras and versions, and its marker."""
     # Imported here, because few variants add or remove one, and a run with nothing to do is short.
     from packaging.requirements import InvalidRequirement, Requirement

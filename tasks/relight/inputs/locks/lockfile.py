@@ -13,6 +13,7 @@ from relight.system.errors import UsageError
 from relight.system.paths import CONFIG
 from relight.system.text import redact
 from relight.variant.loading import VARIANTS
+from relight.variant.merging import split_requirement
 from relight.variant.schema import Variant
 from relight.variant.toolchain import supplied_projects
 
@@ -126,8 +127,7 @@ def _platforms(system: str | None, arch: str | None, min_os: str | None) -> dict
 def on_a_cross_host(variant: Variant) -> Variant:
     """Keep only the requirements that a cross build installs: its tools."""
     supplied = supplied_projects(variant)
-    names = {text: re.split(r"[^\w.-]", text)[0].lower() for text in variant.requires}
-    tools = (text for text, name in names.items() if name.replace("_", "-") not in supplied)
+    tools = (text for text in variant.requires if split_requirement(text)[0] not in supplied)
     return variant.model_copy(update={"requires": tuple(tools), "runtime_requires": ()})
 
 
