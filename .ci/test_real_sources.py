@@ -183,7 +183,8 @@ def test_a_shipped_library_builds_and_torchvision_would_find_it(tmp_path):
     job = Job(tmp_path / "log", RecordingScreen())
     archive = download(job, read_settings({}, os.environ, tmp_path), *LIBJPEG)
     shutil.copy(archive, tmp_path / "2.1.5.tar.gz")
-    (tmp_path / "mine.yaml").write_text("extends: linux-cpu\nlibraries: [libjpeg-turbo]\n")
+    variant = "extends: linux-cpu\ntoolchain: []\nlibraries: [libjpeg-turbo]\n"
+    (tmp_path / "mine.yaml").write_text(variant)
     settings = read_settings({"artifacts": "artifacts", "mirror": "."}, {}, tmp_path)
     build = Build(load_variant(tmp_path / "mine.yaml"), settings)
     assert build_libraries(build, job) == {"libjpeg-turbo": "2.1.5"}
