@@ -184,6 +184,7 @@ def test_a_shipped_library_builds_and_torchvision_would_find_it(tmp_path):
     archive = download(job, read_settings({}, os.environ, tmp_path), *LIBJPEG)
     shutil.copy(archive, tmp_path / "2.1.5.tar.gz")
     variant = "extends: linux-cpu\ntoolchain: []\nlibraries: [libjpeg-turbo]\n"
+    variant += "flags: {CC: cc, CXX: c++}\n"
     (tmp_path / "mine.yaml").write_text(variant)
     settings = read_settings({"artifacts": "artifacts", "mirror": "."}, {}, tmp_path)
     build = Build(load_variant(tmp_path / "mine.yaml"), settings)

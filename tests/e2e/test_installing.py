@@ -17,7 +17,7 @@ SHIPPED = ("config", "patches", "requirements", "tasks", "doit", "dodo.py", "pyp
 def clone(tmp_path):
     folder = tmp_path / "clone"
     folder.mkdir()
-    for name in (*SHIPPED, "README.md", ".gitignore"):
+    for name in (*SHIPPED, "README.md", "LICENSE", ".gitignore"):
         (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy)(
             CHECKOUT / name, folder / name
         )

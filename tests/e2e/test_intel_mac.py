@@ -68,7 +68,7 @@ def test_it_says_on_every_run_that_they_have_not_run(built):
     assert "is up to date" in again
     for output in (first, again):
         assert "have not been run" in output
-        assert f"./doit install variant={NAME} wheels=" in output
+        assert f"doit install variant={NAME} wheels=" in output
     assert not (root / "verify.json").exists()
 
 

@@ -46,7 +46,7 @@ def test_a_variants_text_stays_text_and_a_mirrors_password_is_stored_nowhere(dem
             notice: "{text}\\e[2J"
             torch:
               url: {server.url}/elsewhere/minitorch.git
-              flags: {{BUILD_NOTE: "{text}"}}
+              flags: {{BUILD_NOTE: "{text} in a flag"}}
               vouch: [BUILD_NOTE]
             """)
         private = server.url.replace("://", "://me:hunter2@")

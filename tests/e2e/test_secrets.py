@@ -88,8 +88,9 @@ def test_no_secret_reaches_the_screen_a_file_or_a_wheel(demo, server):
     for words in ("lock", "show", "summary", "publish to=site", "release to=page"):
         run(*words.split())
     write_tree(demo.source, {".env": "s3cret-dotfile"})
-    demo.append("ops/add.cpp", "a typo")
+    demo.append("ops/sum.cpp", "// For the patch.")
     run("refresh-patches")
+    demo.append("ops/add.cpp", "a typo")
     demo.write_variant(variant.replace("s3cret-old", "s3cret-new"))
     run("status")
     run("compile", code=1)
