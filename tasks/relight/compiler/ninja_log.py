@@ -21,6 +21,14 @@ def logged_names(folder: Path) -> set[str]:
     return {name for row in _rows(folder)[1:] if (name := _output(folder, row))}
 
 
+def logged_objects(folder: Path) -> set[str]:
+    """Return the objects' names within the folder, quickly enough to ask on every run."""
+    path = folder / NAME
+    rows = path.read_bytes().split(b".o\t")[:-1] if path.is_file() else []
+    names = (os.fsdecode(row.rpartition(b"\t")[2]) + ".o" for row in rows)
+    return {name.removeprefix(f"{folder}/") for name in names}
+
+
 def keep_only(folder: Path, outputs: Collection[str]) -> None:
     """Drop every other row, and damaged ones. ninja makes anew an output that has no row."""
     header, *rows = _rows(folder)

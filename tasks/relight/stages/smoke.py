@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -84,8 +83,7 @@ def _compile_has_begun(build: Build) -> bool:
 
     layout = build.layout
     sampled = layout.state.smoke_objects.read()
-    ours = {os.path.normpath(layout.build / name) for name in (sampled.objects if sampled else ())}
-    return any(name.endswith(".o") for name in ninja_log.logged_names(layout.build) - ours)
+    return not ninja_log.logged_objects(layout.build).issubset(sampled.objects if sampled else ())
 
 
 def _try_companion(trial: TrialFolder, job: Job, quiet: Job, project: str) -> None:

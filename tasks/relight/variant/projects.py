@@ -136,6 +136,8 @@ def _refuse_stray_projects(document: Document) -> None:
 
 
 def _canonical(name: str) -> str:
+    if name in COMPANIONS:  # The import would add a tenth to a run with nothing to do.
+        return name
     from packaging.utils import canonicalize_name
 
     return canonicalize_name(name)
