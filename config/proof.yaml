@@ -15,8 +15,8 @@ variants:
   cuda-mac: {level: read}
   cuda-mac-1.13: {level: read}
   debian-cpu: {level: run}
-  debian-cpu-mkl: {level: run}
-  debian-cuda: {level: built}
+  debian-cpu-mkl: {level: smoke, source: Debian's 2.6.0}
+  debian-cuda: {level: read}
   debian-intel-mac: {level: built}
   demo: {level: run}
   demo-cuda: {level: run}
