@@ -1,5 +1,6 @@
 # What `doit variants` recommends. The first entry that fits wins.
 # `official` is the newest of PyTorch's own wheels that runs today's programs on the machine.
+# uv knows where PyTorch keeps the builds that are not its default.
 # `because` says what compiling gains over it, and is left out when that is nothing.
 format: 1
 
@@ -15,8 +16,7 @@ recommendations:
     when: {os: linux, vendor: nvidia, capability: ">=5"}
     official:
       wheel: torch 2.14.1 with CUDA 12.6
-      command: pip install torch==2.14.1 torchvision==0.29.1
-        --index-url https://download.pytorch.org/whl/cu126
+      command: pip install uv && uv pip install torch==2.14.1 torchvision==0.29.1 --torch-backend=cu126
     variant: linux-cuda-2.16
     because: from 2.15 the official wheels drop Maxwell, Pascal and Volta. Compile only if you need
       a newer torch than 2.14.
@@ -24,8 +24,7 @@ recommendations:
     when: {os: linux, vendor: nvidia, capability: "==3.7"}
     official:
       wheel: torch 2.6.0 with CUDA 11.8
-      command: pip install torch==2.6.0 torchvision==0.21.0
-        --index-url https://download.pytorch.org/whl/cu118
+      command: pip install uv && uv pip install torch==2.6.0 torchvision==0.21.0 --torch-backend=cu118
     variant: linux-cuda
   - where: on Linux
     when: {os: linux, vendor: nvidia, capability: "==3.5"}
@@ -95,7 +94,7 @@ recommendations:
     when: {os: linux}
     official:
       wheel: torch 2.16.0, for Python 3.11 or newer
-      command: pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
+      command: pip install uv && uv pip install torch torchvision --torch-backend=cpu
     variant: linux-cpu
 
 # Why no variant drives a card on a system. The first entry that fits wins.

@@ -100,13 +100,17 @@ class EnvironmentFacts:
             "platform_machine": self.python.machine,
         }
 
-    def pip(self, verb: str, *arguments: str) -> str:
-        """Return a pip command for this environment, to show. uv's environments have no pip."""
-        if not self.package("pip"):
+    def pip(self, verb: str, *arguments: str, backend: str = "") -> str:
+        """Return a pip command for this environment, to show.
+
+        uv's environments have no pip. Only uv knows where PyTorch keeps a `backend`, such as cu128.
+        """
+        if backend or not self.package("pip"):
             words = ["uv", "pip", verb, "--python", str(self.program)]
         else:
             words = [str(self.program), "-m", "pip", verb]
-        return f"`{shlex.join([*words, *arguments])}`"
+        choice = [f"--torch-backend={backend}"] if backend else []
+        return f"`{shlex.join([*words, *arguments, *choice])}`"
 
     def _version_file(self, package: str, name: str) -> str:
         """Read a value without running the file, since the package may not import."""

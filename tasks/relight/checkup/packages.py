@@ -21,7 +21,6 @@ from relight.variant.schema import COMPANIONS, PROJECTS
 _LOAD_FAILURES = ("", "companion-mismatch", "extension-mismatch", "built-for-another-cuda")
 """The kinds of import error that a mismatched companion can explain."""
 _OFFICIAL_BUILD = re.compile(r"cpu|cu\d+|rocm[\d.]+|xpu")
-_OFFICIAL_INDEX = "https://download.pytorch.org/whl/"
 
 
 def check(facts: EnvironmentFacts) -> Iterator[Mismatch]:
@@ -85,8 +84,7 @@ def _companion(facts: EnvironmentFacts, name: str) -> Iterator[Mismatch]:
     else:
         # With torch pinned, the installer picks the companion's patch release that goes with it.
         wanted = [f"{name}=={series}.*" if series else name, f"torch=={torch.partition('+')[0]}"]
-        index = ["--index-url", _OFFICIAL_INDEX + build] if build else []
-        install = facts.pip("install", *wanted, *index)
+        install = facts.pip("install", *wanted, backend=build)
         fix = f"Run {facts.pip('uninstall', name)}, and then {install}."
     if error and error.kind in _LOAD_FAILURES and not lacks_only_kernels:
         yield Mismatch(error.kind, what, fix)

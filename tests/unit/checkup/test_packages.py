@@ -77,7 +77,7 @@ class TestNvidiaPackages:
     [
         ("2.9.1+cu128", "2.8.0", ["torch==2.8.0"], "requires torch==2.8.0", "torch==2.9.1 "),
         ("2.9.1+cu128", "2.8.0", ["torch"], "goes with torchaudio 2.9", "torchaudio==2.9.*"),
-        ("2.9.1+cu128", "2.9.1+cu130", [], "built with CUDA 13", "/whl/cu128"),
+        ("2.9.1+cu128", "2.9.1+cu130", [], "built with CUDA 13", "--torch-backend=cu128"),
         ("2.9.1+linux.cuda", "2.8.0", [], "goes with", "Build torchaudio against this torch"),
     ],
 )

@@ -70,9 +70,9 @@ def test_rosetta_gets_none(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("gpu", "in_order"),
     [
-        ("GTX 1080", ["pip install torch==2.14.1 .*/cu126\n", "is linux-cuda-2.16", "cuda-mac:"]),
+        ("GTX 1080", ["pip install torch==2.14.1 .*=cu126\n", "is linux-cuda-2.16", "cuda-mac:"]),
         ("RTX 3060", ["pip install torch torchvision\n", "verify using=", "buys nothing"]),
-        ("K80", ["pip install torch==2.6.0 .*/cu118\n", "buys nothing"]),
+        ("K80", ["pip install torch==2.6.0 .*=cu118\n", "buys nothing"]),
         ("K40", ["on Linux:\nThe best variant is linux-cuda:", "linux-cuda python=3.12`"]),
         ("GTX 660 Ti", ["^No variant .* on Linux: .*CUDA 11", "macOS 10.13", "is cuda-mac"]),
         ("GTX 770M", ["^No variant .* on Linux: .*CUDA 11", "CPU"]),
