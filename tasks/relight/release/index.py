@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from email.parser import BytesHeaderParser
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
@@ -25,20 +24,14 @@ from relight.release.handout import (
 from relight.release.verified import Verified
 from relight.system import files
 from relight.system.errors import RelightError
+from relight.system.html import templates_of
 from relight.verify.record import StoredModel, read_stored
 
 _SIGNATURE = b'<meta name="generator" content="relight">'
 """In page.html. A page without it is someone else's."""
 _OUR_CHECKSUMS = re.compile(rb"([0-9a-f]{64}  simple/[^/\n]+/[^/\n]+\.whl\n)+")
 _PAGE, _ENTRY = "index.html", "entry.json"
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_of(__package__)
 
 
 class Wheel(StoredModel):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from relight import __version__
 from relight.system import files
+from relight.system.html import templates_of
 from relight.system.text import counted, duration, redact
 from relight.verify import summary
 from relight.verify.bench import tables
@@ -50,14 +50,6 @@ def _without_secrets_or_home(value: object) -> object:
     return re.sub(rf"(?<![\w/.]){re.escape(home)}(?=/)", "~", text)
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    finalize=_without_secrets_or_home,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_of(__package__, finalize=_without_secrets_or_home)
 _TEMPLATES.filters.update(duration=duration, counted=counted)
 _TEMPLATES.globals.update(words=summary, tables=tables, charts=charts)
