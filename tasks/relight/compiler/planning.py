@@ -55,7 +55,7 @@ def write(build: Build) -> None:
         "unlinked": sorted(unlinked),
         "efforts": {name: option for name, option in effort.items() if option},
         "ranks": {name: rank for name, rank in ranks.items() if rank and is_mixed},
-        "taken_out": dict(_optimised_members(edges, ranks)) if is_mixed else {},
+        "taken_out": dict(_members_to_take_out(edges, ranks)) if is_mixed else {},
         "member_of": member_of,
         "batches": in_use,
     }
@@ -95,13 +95,13 @@ def _rank(edge: Edge, effort: str, tuning: Tuning) -> int:
     return LIGHT_CODE if effort or (family and family.options) else OPTIMISED
 
 
-def _optimised_members(
+def _members_to_take_out(
     edges: Sequence[Edge], ranks: Mapping[str, int]
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield each link's output, and the archive members that it must be given as objects.
 
     A linker takes an archive's members in an order of its own, and after all objects. So where an
-    archive also has cold members, its optimised ones go straight into its largest link.
+    archive also has cold members, its faster ones go straight into its largest link.
     """
     taken: dict[str, list[str]] = {}
     for archive in filter(lambda edge: edge.is_archive, edges):
@@ -111,8 +111,8 @@ def _optimised_members(
             link = max(links, key=lambda edge: len(edge.inputs))
             name = re.escape(os.path.basename(archive.output))
             if not re.search(rf"((?<!no-)whole-archive|force_load)[, ]+\S*{name}", link.body):
-                optimised = [each for each in members if ranks.get(each) == OPTIMISED]
-                taken.setdefault(link.output, []).extend(optimised)
+                faster = [each for each in members if ranks.get(each) in (OPTIMISED, LIGHT_CODE)]
+                taken.setdefault(link.output, []).extend(faster)
     yield from taken.items()
 
 

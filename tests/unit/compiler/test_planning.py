@@ -28,7 +28,7 @@ cmake_minimum_required(VERSION 3.21)
 project(small CXX)
 include_directories(.)
 add_library(spare STATIC spare.cpp)
-add_library(mixed STATIC cold_member.cpp hot_member.cpp)
+add_library(mixed STATIC cold_member.cpp light_member.cpp hot_member.cpp)
 add_library(main SHARED wide.cpp cold.cpp a.cpp b.cpp c.cpp hot.cpp)
 set_source_files_properties(wide.cpp PROPERTIES COMPILE_OPTIONS -DCPU_CAPABILITY=AVX2)
 target_link_libraries(main mixed)
@@ -54,11 +54,12 @@ SOURCES = {
         f"{name}.cpp": f'#include "shared.h"\n{text}\n'
         for name, text in {
             "wide": "EXPORT(wide, kind<3>())",
-            "cold": 'extern "C" int cold_member(), hot_member();\n'
+            "cold": 'extern "C" int cold_member(), light_member(), hot_member();\n'
             "EXPORT(cold, KIND) EXPORT(portable, kind<3>())\n"
-            "EXPORT(others, kind<1>() + kind<2>() + cold_member() + hot_member())",
+            "EXPORT(others, kind<1>() + kind<2>() + cold_member() + light_member() + hot_member())",
             "hot": "EXPORT(hot, kind<1>())\n#if !defined(USE_ROCM)\nEXPORT(kernels, 1)\n#endif",
-            "cold_member": "EXPORT(cold_member, kind<2>())",
+            "cold_member": "EXPORT(cold_member, kind<2>() + kind<4>())",
+            "light_member": "EXPORT(light_member, kind<4>())",
             "hot_member": "EXPORT(hot_member, kind<2>())",
             "a": "#define WORD 1\nEXPORT(a, WORD)",
             "b": "enum { WORD = 2 };\nEXPORT(b, WORD)\nconst char* file = __FILE__;",
@@ -68,7 +69,9 @@ SOURCES = {
 }
 BATCH = ["a.cpp", "b.cpp", "c.cpp"]
 TUNING = """
-families: {all: {objects: ["*"], headers: [stddef.h]}}
+families:
+  light: {objects: ["*/light*"], headers: [stddef.h], options: [-O1]}
+  all: {objects: ["*"], headers: [stddef.h]}
 cold: ["*/cold*", "*/hot.*"]
 hot: ["*/hot.*"]
 batches: batches.json
@@ -130,7 +133,7 @@ def project(tmp_path, make_build, job):
 def test_each_function_gets_the_best_copy_that_runs_on_any_cpu(project):
     made = project()
     made.compile()
-    assert made.call("cold", "hot", "hot_member") == [0, 1, 1]
+    assert made.call("cold", "hot", "hot_member", "light_member") == [0, 1, 1, 1]
     assert made.call("portable") == [0]
 
 
