@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 from collections import Counter
@@ -18,8 +19,9 @@ from relight.workspace.build import Build
 from subject import Subject
 
 _SHOWN = 10
+_SHARE_WORTH_NAMING = 0.001
 _STEPS = Path(__file__).with_name("steps.py")
-_PROFILED_TURNS = 5
+_PROFILED_SECONDS = 4
 
 
 def kept_copies(subject: Subject) -> Iterator[str]:
@@ -47,32 +49,62 @@ def kept_copies(subject: Subject) -> Iterator[str]:
 
 
 def profile(subject: Subject) -> Iterator[str]:
-    """Run the benchmark's steps under perf, and name the cold objects that they pass through."""
-    build, layout = subject.session.build, subject.session.build.layout
+    """Find each step's share of time in less optimised code. It can have lost no more than that."""
     if not shutil.which("perf"):
         yield "Profile: not measured without perf."
         return
-    ranks = GraphPlan(str(layout.tools)).ranks
-    cold, optimised = {}, set()
+    subject.doit()
+    slow = _only_in_less_optimised_objects(subject.session.build)
+    for step, samples in _samples_by_step(subject).items():
+        hits = Counter(slow[name] for name in samples if name in slow)
+        share = hits.total() / len(samples)
+        yield f"{step}: {share:.2%} of {len(samples)} samples are in cold or light code."
+        for path, count in hits.most_common(_SHOWN):
+            if count > _SHARE_WORTH_NAMING * len(samples):
+                yield f"{count / len(samples):9.2%} {path}"
+
+
+def _only_in_less_optimised_objects(build: Build) -> dict[str, str]:
+    """Name the object of each function whose linked copy is cold or light."""
+    ranks = GraphPlan(str(build.layout.tools)).ranks
+    slow, optimised = {}, set()
     for objects in _objects_by_library(build).values():
-        for path, name, _ in _functions(build, objects, "WTt"):
-            if ranks.get(path) == planning.COLD_CODE:
-                cold[name] = path
+        for path, name, _ in _functions(build, objects, "WT"):
+            rank = ranks.get(path, planning.OPTIMISED)
+            if rank == planning.OPTIMISED:
+                optimised.add(name)
+            elif rank != planning.NEWER_CPU:
+                slow[name] = path
+        # Each CPU level has its own local functions under the same names, and the newest runs.
+        for path, name, _ in _functions(build, objects, "t"):
+            if ranks.get(path) in (planning.LIGHT_CODE, planning.COLD_CODE):
+                slow[name] = path
             else:
                 optimised.add(name)
-    subject.doit()
-    lock = selection.claim_folder(build)
+    return {name: path for name, path in slow.items() if name not in optimised}
+
+
+def _samples_by_step(subject: Subject) -> dict[str, list[str]]:
+    """Run the steps under perf, and list the function of every sample."""
+    build, layout = subject.session.build, subject.session.build.layout
+    lock, data = selection.claim_folder(build), str(layout.scratch / "perf.data")
+    printed: list[str] = []
     with subject.session.job("profile", layout.log("benchmark")) as job:
-        python, data = clean_install(build, job), layout.scratch / "perf.data"
-        record = ["perf", "record", "-q", "-e", "cpu-clock:u", "-o", str(data), str(python.python)]
-        job.run([*record, _STEPS, str(_PROFILED_TURNS)], env=python.environment)
-    script = ["perf", "script", "--no-demangle", "-F", "ip,sym", "-i", str(data)]
-    samples = [line.split()[-1] for line in process.capture(script).stdout.splitlines() if line]
+        # One thread, or those that only wait would take a share of the samples.
+        python = clean_install(build, job).setting(OMP_NUM_THREADS="1")
+        record = ["perf", "record", "-q", "-k", "monotonic", "-e", "cpu-clock:u", "-o", data]
+        steps = [str(python.python), str(_STEPS), str(_PROFILED_SECONDS)]
+        job.run([*record, *steps], env=python.environment, on_line=printed.append)
+    script = process.capture(["perf", "script", "--no-demangle", "-F", "time,ip,sym", "-i", data])
+    rows = map(str.split, script.stdout.splitlines())
+    samples = [(float(row[0].rstrip(":")), row[-1]) for row in rows if row]
     files.remove(layout.scratch)
     os.close(lock)
-    hits = Counter(cold[name] for name in samples if name in cold and name not in optimised)
-    yield f"Profile: {hits.total() / len(samples):.2%} of {len(samples)} samples are in cold code."
-    yield from (f"{count / len(samples):7.2%} {path}" for path, count in hits.most_common(_SHOWN))
+    spans = [json.loads(line) for line in printed if line.startswith("{")]
+    return {
+        span["step"]: [name for time, name in samples if span["start"] <= time < span["end"]]
+        for span in spans
+    }
 
 
 def _objects_by_library(build: Build) -> dict[str, list[str]]:

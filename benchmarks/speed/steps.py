@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -122,7 +123,13 @@ first = {name: timeit.timeit(step, number=1) for name, step in steps.items()}
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 print(json.dumps(list(steps)), flush=True)
-# For a profile, the argument says how often to run every step.
-for name in list(steps) * int(sys.argv[1]) if sys.argv[1:] else map(str.strip, sys.stdin):
-    calls = 3 if first[name] < 0.5 else 1
-    print(min(timeit.repeat(steps[name], number=1, repeat=calls)), flush=True)
+if sys.argv[1:]:  # For a profile: repeat each step for that many seconds, and say when.
+    for name, step in steps.items():
+        start = time.monotonic()
+        while time.monotonic() < start + float(sys.argv[1]):
+            step()
+        print(json.dumps({"step": name, "start": start, "end": time.monotonic()}), flush=True)
+else:
+    for name in map(str.strip, sys.stdin):
+        calls = 3 if first[name] < 0.5 else 1
+        print(min(timeit.repeat(steps[name], number=1, repeat=calls)), flush=True)
