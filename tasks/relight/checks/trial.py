@@ -60,7 +60,8 @@ class Trials:
         self, link: Link, compiled: Path, libraries: Iterable[Library]
     ) -> tuple[Captured, Path]:
         """Link as a planned command will, keeping even the libraries that the program ignores."""
-        words = [*link.options, *([] if self.target.is_mac else ["-Wl,--no-as-needed"])]
+        words = [*shlex.split(self.cache.get("CMAKE_EXE_LINKER_FLAGS", "")), *link.options]
+        words += [] if self.target.is_mac else ["-Wl,--no-as-needed"]
         for folder in self._folders(link):
             words += ["-Xlinker", "-rpath", "-Xlinker", folder]
         return self.link(compiled, [*words, *itertools.chain(*libraries)])

@@ -50,6 +50,14 @@ def test_a_library_that_links_and_does_not_load(configure, make_library):
     assert "libmoved.so.9" in said
 
 
+def test_a_library_that_links_only_with_the_variants_ldflags_is_tried_too(configure, make_library):
+    code = "int elsewhere(void); int call(void) { return elsewhere(); }"
+    library = make_library("moved", code, "-Wl,-soname,libmoved.so.9")
+    flags = '{LDFLAGS: "-Wl,--allow-shlib-undefined"}'
+    said = configure(f"target_link_libraries(torch_cpu PRIVATE {library})", flags=flags)
+    assert "would link, but not load" in said
+
+
 @needs_clang
 def test_clangs_openmp_with_gccs_runtime(configure):
     cmake = """
