@@ -34,8 +34,11 @@ slow:
   "*/LazyNativeFunctions.cpp.o": 75
   "*/ATen/Operators_*": 70
   "*/ATen/RegisterCPU.cpp.o": 95
-  "*/ATen/RegisterMeta.cpp.o": 70
+  "*/ATen/RegisterCPU_*": 30
+  "*/ATen/RegisterMeta*": 70
   "*/ATen/RegisterComposite*Autograd.cpp.o": 65
+  "*/ATen/RegisterComposite*Autograd_*": 85
+  "*/ATen/RegisterComposite*NonFunctional*": 60
   "*/ATen/RegisterFunctionalization_*": 50
   "*/UnaryOpsKernel.cpp.*": 60
   "*/ADInplaceOrViewType_*": 45
@@ -46,6 +49,9 @@ slow:
   "*/cudnn/MHA.cpp.o": 150
   "*/cudnn/Conv_v8.cpp.o": 80
   "*/torch_cuda*.dir/*": 12
+  # In no family, where an object would count as 1.
+  "*/tensorpipe.dir/*": 4
+  "*/gloo.dir/*": 2
 
 # The first family with a pattern that matches the object's path wins. `seconds` is a typical
 # file's cost, for a first build's ETA. Keep caffe2/core/macros.h out of every list: it holds
