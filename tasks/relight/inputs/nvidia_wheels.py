@@ -15,8 +15,9 @@ from relight.inputs.pip import Pip, only_from
 from relight.inputs.registries import identify
 from relight.system import versions
 from relight.system.job import Job
+from relight.variant.projects import project_version
 from relight.workspace.build import Build
-from relight.workspace.cuda import catalogue
+from relight.workspace.cuda import catalogue, may_be_pytorch
 from relight.workspace.environment import build_environment, fetch_environment
 
 _CUDNN = "libcudnn.*"
@@ -96,7 +97,7 @@ class NvidiaWheels:
 def prefetch(build: Build, job: Job) -> None:
     """Download what the wheels are likely to require, so that a gap shows before the compile."""
     if (wheels := NvidiaWheels.of(build)) and "torch" in build.projects:
-        is_pytorch = versions.at_least(build.variant.torch.version or "", "1")
+        is_pytorch = may_be_pytorch(project_version(build.variant.torch))
         libraries = [f"lib{name}.so" for name in ("cudart", *_OF_PYTORCH * is_pytorch)]
         add_to_wheelhouse(build, job, wheels.requirements(libraries))
 

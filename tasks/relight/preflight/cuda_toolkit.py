@@ -18,7 +18,7 @@ from relight.system.errors import Problem
 from relight.variant.compatibility import compatibility
 from relight.variant.conditions import satisfies
 from relight.workspace import cuda
-from relight.workspace.cuda import catalogue
+from relight.workspace.cuda import catalogue, may_be_pytorch
 
 FETCHED = "{toolchain}"
 
@@ -163,7 +163,7 @@ def _adopt(context: Context, toolkit: Toolkit) -> Iterator[Finding]:
     home, nvcc = str(toolkit.home), str(toolkit.nvcc)
     if is_fetched(context, toolkit):
         home, nvcc = f"{FETCHED}/cuda", f"{FETCHED}/cuda/bin/nvcc"
-        is_pytorch = satisfies(context.versions.get("torch"), ">=1")
+        is_pytorch = may_be_pytorch(context.versions.get("torch"))
         context.fetch(f"cuda-{toolkit.version}{'-libraries' * is_pytorch}")
         if context.is_manylinux:
             context.fetch("cuda-repeatable")

@@ -20,10 +20,11 @@ from relight.preflight import (
 )
 from relight.preflight.context import Context
 from relight.preflight.findings import Caution, Finding, Remark, with_one_apt_line
-from relight.preflight.requirements import build_requirements, project_version
+from relight.preflight.requirements import build_requirements
 from relight.system import files, machine
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
+from relight.variant.projects import project_version
 from relight.workspace.build import Build
 from relight.workspace.facts import HostFacts
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -13,19 +12,9 @@ from packaging.utils import canonicalize_name
 from relight.inputs.locks.pins import pins_for
 from relight.system import versions
 from relight.system.errors import UsageError
-from relight.variant.schema import Project
 from relight.workspace.build import Build
 
 _NEWEST = 9999
-
-
-def project_version(project: Project) -> str:
-    """Return the version that the variant gives or implies; empty if only the source can tell."""
-    if archive := project.wheel or project.sdist:
-        named = re.search(r"(?:==|-)(\d+(?:\.\d+)+)", archive.rpartition("/")[2])
-    else:
-        named = re.fullmatch(r"(?:v|release/)(\d+(?:\.\d+)+)(-rc\d+)?", project.ref or "")
-    return project.version or (named[1] if named else "")
 
 
 def build_requirements(build: Build) -> dict[str, str]:

@@ -141,3 +141,12 @@ def _canonical(name: str) -> str:
     from packaging.utils import canonicalize_name
 
     return canonicalize_name(name)
+
+
+def project_version(project: Project) -> str:
+    """Return the version that the variant gives or implies; empty if only the source can tell."""
+    if archive := project.wheel or project.sdist:
+        named = re.search(r"(?:==|-)(\d+(?:\.\d+)+)", archive.rpartition("/")[2])
+    else:
+        named = re.fullmatch(r"(?:v|release/)(\d+(?:\.\d+)+)(-rc\d+)?", project.ref or "")
+    return project.version or (named[1] if named else "")

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from relight.hardware.gpu import ARCHITECTURES
+from relight.system import versions
 from relight.system.paths import CONFIG
 from relight.variant.document import load
 from relight.variant.schema import Cuda, Model, Name, Version
@@ -74,3 +75,8 @@ def still_to_run(build: Build) -> list[str]:
         f"with the {card}, where this installs and verifies them: `doit install "
         f"variant={variant or build.variant.name} wheels=FOLDER into=ENV device=cuda`"
     ]
+
+
+def may_be_pytorch(version: str | None) -> bool:
+    """Whether a torch needs the CUDA libraries. A version under 1 is a miniature, and does not."""
+    return not version or versions.at_least(version, "1")

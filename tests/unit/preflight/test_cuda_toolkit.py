@@ -44,6 +44,13 @@ def test_a_named_card_gets_a_toolkit_and_a_cudnn(host, preflight, gpu, listed):
     assert "verified on the CPU" in outcome.notes
 
 
+def test_a_fork_of_unknown_version_gets_the_libraries_and_a_miniature_does_not(host, preflight):
+    fork = "extends: linux-cuda-2.16\ntorch: {url: https://example.invalid/fork, ref: main}"
+    assert "cuda-12.6-libraries" in preflight(fork, gpu="P40").facts.recipes
+    miniature = fork.replace("ref: main", "ref: v0.1.0")
+    assert "cuda-12.6" in preflight(miniature, gpu="P40").facts.recipes
+
+
 def test_an_installed_toolkit_that_suits_is_preferred(host, preflight):
     home = host.toolkit("usr/local/cuda-12.4", "12.4")
     outcome = preflight(OWN_CUDA, gpu="GTX 1080")
