@@ -8,7 +8,7 @@ from relight.launcher import child, memory
 from relight.launcher.command import Paths, changed_since_launch, read_depfile
 from relight.launcher.settings import PRECOMPILED, LauncherSettings
 
-_NOT_FOR_PARSING = ("-W", "-fcolor-diagnostics", "-fdiagnostics-", "-pedantic", "-mllvm=")
+_NOT_FOR_PARSING = ("-W", "-fcolor-diagnostics", "-fdiagnostics-", "-pedantic", "-mllvm")
 _FOR_OTHER_TOOLS = ("-Wp,", "-Wa,")
 
 
@@ -24,11 +24,12 @@ class Precompiled:
         self._settings = settings
         self._header = header
         self._paths = paths
-        # Files that differ only in their warnings share one.
+        # Files that differ only in their warnings or their optimiser's options share one.
         shared = [
             flag
-            for flag in flags
-            if not flag.startswith(_NOT_FOR_PARSING) or flag.startswith(_FOR_OTHER_TOOLS)
+            for before, flag in zip(["", *flags], flags)  # noqa: B905
+            if before != "-mllvm"
+            and (not flag.startswith(_NOT_FOR_PARSING) or flag.startswith(_FOR_OTHER_TOOLS))
         ]
         self._flags = [*shared, *maps, "-w"]
         key = repr([paths.in_project("."), shared]).encode(errors="surrogateescape")

@@ -29,6 +29,9 @@ def portable_compile(
         # Apple's clang asks for OpenMP this way. ccache gives up on it, and distcc drops it.
         if settings.clang and words[index : index + 2] == ["-Xpreprocessor", "-fopenmp"]:
             words[index] = "-Xclang"
+        # Both read `-mllvm -openmp-opt-disable` as `-o FILE`. LLVM also accepts two dashes.
+        if index and words[index - 1] == "-mllvm" and words[index].startswith("-o"):
+            words[index] = "-" + words[index]
     for folder in settings.includes:
         words = _with_headers(folder, Command(words), settings.root)
     if command.is_nvcc:

@@ -180,6 +180,21 @@ def test_a_host_gives_the_same_bytes_until_it_dies_and_after(project, compiler, 
 
 
 @needs_clang
+def test_an_llvm_option_that_begins_like_an_output_reaches_the_compiler(project):
+    options = ("-mllvm", "-openmp-opt-disable")
+    source, compile_file = project(CLANG, "here")
+    compile_file()
+    row, here = compile_file("a.cpp", *options)
+    assert (row["tuned"], row["cached"]) == (True, False)
+    assert len(list(source.parents[1].glob("tools/precompiled/*.pch"))) == 1
+    assert project(CLANG, "again")[1]("a.cpp", *options)[0]["cached"]
+    with distcc_host(port := free_port()):
+        compile_there = project(CLANG, "there", cache="off", hosts=f"127.0.0.1:{port}/64")[1]
+        row, there = compile_there("a.cpp", *options)
+    assert (row["sent"], there) == (True, here)
+
+
+@needs_clang
 @pytest.mark.parametrize("first_line", ["", "#define NO_HEADER\n"])
 def test_a_host_keeps_apple_s_openmp_and_the_deployment_target(project, first_line):
     sources = {**PARALLEL, "a.cpp": first_line + PARALLEL["a.cpp"]}
