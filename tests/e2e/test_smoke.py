@@ -95,6 +95,15 @@ def test_a_changed_header_brings_a_file_that_includes_it_into_the_sample(long):
     assert "the patch is wrong" in output
 
 
+def test_an_option_that_only_one_file_has_brings_it_into_the_sample(long):
+    add_large_source(long, "int unused;")
+    properties = "${CMAKE_BINARY_DIR}/ops/large.cpp PROPERTIES COMPILE_OPTIONS -fno-such-option"
+    long.append("CMakeLists.txt", f"set_source_files_properties({properties})")
+    output = long.run("compile", code=1)
+    assert "smoke failed" in output
+    assert "-fno-such-option" in output
+
+
 def test_a_companion_that_cannot_be_packed_stops_the_build_before_the_compile(long):
     setup = long.root / "src/torchvision/setup.py"
     setup.write_text(setup.read_text().replace('["minivision"]', '["minivision", "absent"]'))

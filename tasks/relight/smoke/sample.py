@@ -39,6 +39,8 @@ _LARGEST_SHARE = 0.25
 _HEADER_SUFFIXES = (".h", ".hpp", ".cuh", ".inl", ".inc")
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*(?:include|import)[ \t]*[<"]([^>"\n]+)', re.MULTILINE)
 _PATCHED_FILE = re.compile(rb"^\+\+\+ (?:b/)?([^\t\r\n]+)", re.MULTILINE)
+_UNUSUAL_OPTION = re.compile(r"-(?![DIUW]|isystem)")
+"""Any but a macro, a folder or a warning, which differ in every target and fail in none."""
 _STEP = re.compile(r"\[(\d+)/(\d+)\] ")
 
 
@@ -52,10 +54,16 @@ class PlannedObject:
     sources: tuple[str, ...]
     """Absolute paths: the files of its batch, and any source files that they include."""
     seconds: float
+    options: frozenset[str] = frozenset()
 
     @property
     def language(self) -> str:
         return os.path.splitext(self.sources[0])[1].replace(".cc", ".cpp").replace(".cxx", ".cpp")
+
+    @property
+    def tries(self) -> set[tuple[str, str]]:
+        """What compiling it puts to the test."""
+        return {(self.language, each) for each in (self.family, *self.options)}
 
 
 @dataclass(frozen=True)
@@ -124,6 +132,7 @@ def planned_objects(build: Build) -> list[PlannedObject]:
             unit.family,
             tuple(path for name in unit.batch or [unit.output] for path in sources.get(name, ())),
             seconds(f"build/{unit.output}"),
+            frozenset(filter(_UNUSUAL_OPTION.match, unit.words)),
         )
         for unit in units
         if unit.output in sources and not unit.is_empty
@@ -131,15 +140,15 @@ def planned_objects(build: Build) -> list[PlannedObject]:
 
 
 def choose(build: Build, job: Job, objects: list[PlannedObject]) -> list[PlannedObject]:
-    """Choose one object of each family and language, the tuning's `first`, and changed files."""
+    """Choose the tuning's `first`, changed files, and each language's families and options."""
     by_cost = sorted(objects, key=_cost)
     patterns = tuning_of(build.variant).first
     chosen = [each for each in by_cost if any(matches(p, each.output) for p in patterns)]
     chosen += _for_changed_files(build, job, by_cost)
-    kinds = {(each.family, each.language) for each in chosen}
+    tried = {trait for each in chosen for trait in each.tries}
     for each in by_cost:
-        if (each.family, each.language) not in kinds:
-            kinds.add((each.family, each.language))
+        if not each.tries <= tried:
+            tried |= each.tries
             chosen.append(each)
     return list(dict.fromkeys(chosen))
 
