@@ -47,6 +47,23 @@ def test_a_second_configure_does_not_find_what_the_first_build_installed(demo):
     assert "=INSTALLED-NOTFOUND" in (demo.source / "build/CMakeCache.txt").read_text()
 
 
+def test_a_generator_runs_again_when_a_script_that_its_rule_omits_changes(demo):
+    script = demo.source / "write.cmake"
+    script.write_text('file(WRITE ${TO} "const char* word = \\"first word\\";")')
+    demo.append(
+        "CMakeLists.txt",
+        "add_custom_command(OUTPUT word.cpp WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMAND\n"
+        "  ${CMAKE_COMMAND} -DTO=${CMAKE_BINARY_DIR}/word.cpp -P write.cmake)\n"
+        "target_sources(minitorch PRIVATE ${CMAKE_BINARY_DIR}/word.cpp)",
+    )
+    demo.run("compile")
+    demo.newly_made()
+    script.write_text(script.read_text().replace("first", "second"))
+    demo.run("compile")
+    assert demo.newly_made_sources() == ["build/word.cpp"]
+    assert b"second word" in next(demo.source.glob("build/**/word.cpp.o")).read_bytes()
+
+
 def test_the_wheel_of_a_dropped_companion_is_kept_and_pointed_out(demo):
     demo.write_variant("torchvision: null")
     assert "`doit clean:build-torchvision` removes it" in demo.run("bdist_wheel")

@@ -1,12 +1,14 @@
 """Follows the files that a build reads from outside its watched source: headers and libraries.
 
 ninja goes by dates, and a package manager gives a new file an old one. So these files are compared
-by content, and whatever was made from a changed one is removed.
+by content, and whatever was made from a changed one is removed. The same goes for a source file
+that a code generator reads without telling ninja.
 """
 
 from __future__ import annotations
 
 import os
+import shlex
 import struct
 import time
 from array import array
@@ -15,7 +17,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from relight.inputs.source.edits import can_reach_a_wheel
+from relight.compiler.graph import read_edges
+from relight.inputs.source.edits import can_reach_a_wheel, last_build
 from relight.inputs.source.timestamps import SourceChanged
 from relight.inputs.traits import linker_files
 from relight.launcher import reads
@@ -72,6 +75,27 @@ def outside_inputs(build: Build, project: str) -> dict[str, set[str]]:
     return found
 
 
+def _undeclared_inputs(build: Build, project: str) -> dict[str, set[str]]:
+    """Find, for each generated file, the sources that its command names and its rule does not."""
+    source = build.layout.source(project)
+    folder = source / "build"
+    if not (folder / "build.ninja").is_file():
+        return {}
+    sources, found = last_build(build, project).sources, {}
+    for edge in read_edges(folder):
+        if edge.rule != "CUSTOM_COMMAND" or (folder / edge.output).is_dir():
+            continue
+        words = shlex.split(edge.variables("COMMAND"))
+        cwd = folder / words[1] if words[:1] == ["cd"] else folder
+        named = {os.path.normpath(cwd / word.rpartition("=")[2]) for word in words}
+        found[str(folder / edge.output)] = {
+            path
+            for path in named.difference(edge.inputs)
+            if path.removeprefix(f"{source}/") in sources
+        }
+    return found
+
+
 def _remove_outdated(build: Build, project: str, linker: list[str]) -> list[str]:
     """Remove what was made from a file that has changed, and return those files."""
     record, started = build.layout.state.files_read(project), time.time_ns()
@@ -79,6 +103,7 @@ def _remove_outdated(build: Build, project: str, linker: list[str]) -> list[str]
     for output, names in inputs.items():
         if not output.endswith(".o"):
             names.update(linker)
+    inputs |= _undeclared_inputs(build, project)
     now = digests_of(build.layout, sorted(set().union(*inputs.values())))
 
     def has_changed(path: str) -> bool:
