@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import subprocess
+import sys
 import sysconfig
 import zipfile
 from pathlib import Path
@@ -17,6 +18,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from relight.compiler.tuning import tuning_of
 from relight.inputs.locks import lockfile
 from relight.inputs.source.patches import APPLIED, apply_series
+from relight.system.paths import PACKAGE
 from relight.variant.loading import load_variant
 from relight.variant.policy import policy
 
@@ -36,6 +38,12 @@ USES = {
     "torch/csrc/stable/": "auto used(const torch::stable::Tensor& t) { return t.numel(); }",
     "": "auto used(const at::Tensor& t) { return t.add(t).sum(); }",
 }
+EXTENSION = """
+from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension, CppExtension
+one = CppExtension("one", ["one.cpp"], extra_link_args=["-###"])  # Prints the link, and no more.
+setup(name="one", py_modules=[], ext_modules=[one], cmdclass={"build_ext": BuildExtension})
+"""
 
 
 @functools.cache
@@ -128,6 +136,34 @@ def test_a_header_is_patched_exactly_while_it_needs_it(version, tmp_path):
     (tmp_path / name).parent.mkdir(parents=True)
     (tmp_path / name).write_bytes(text)
     assert {patch["state"] for patch in apply_series(patches, tmp_path)} <= {APPLIED}
+
+
+@pytest.mark.parametrize("version", RELEASES)
+def test_the_extension_builder_works_with_the_stand_in_for_torch(version, tmp_path):
+    wheel = official("torch", version)
+    left_out = ("torch/include/ATen/ops/", "torch/lib/", "torch/bin/")
+    wheel.extractall(
+        tmp_path / "staged", [n for n in wheel.namelist() if not n.startswith(left_out)]
+    )
+    (tmp_path / "one.cpp").write_text("int one() { return 1; }")
+    (tmp_path / "setup.py").write_text(EXTENSION)
+    env = {
+        "PATH": os.pathsep.join([str(tmp_path / "env/bin"), os.environ["PATH"]]),
+        "PYTHONPATH": str(tmp_path / "staged"),
+        "_PYTHON_HOST_PLATFORM": "macosx-11.0-x86_64",
+        "MACOSX_DEPLOYMENT_TARGET": "11.0",
+        "TARGET_PYTHON_HEADERS": sysconfig.get_path("include"),
+        "CXX": os.environ.get("CXX", "clang++"),
+    }
+    # With the variant's build requirements, and nothing else.
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    python, requires = tmp_path / "env/bin/python", RELEASES[version].requires
+    wanted = [each for each in requires if not each.startswith(("cmake", "mkl", "numpy"))]
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *wanted], check=True)
+    command = [python, PACKAGE / "compiler/as_target.py", "setup.py", "build_ext"]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert list(tmp_path.glob("build/**/one.o"))
 
 
 def test_cuda_is_one_that_the_cmake_package_accepts():

@@ -19,6 +19,7 @@ import runpy
 import sys
 import sysconfig
 import types
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,9 @@ def stand_in_for(folder: Path, device: str = "") -> None:
         ".__config__": {"parallel_info": lambda: f"ATen parallel backend: {threads}"},
         ".utils": {"cmake_prefix_path": str(folder / "share/cmake")},
         ".cuda": cuda,
-        ".xpu": backend("xpu", is_built=False),
+        ".xpu": {**backend("xpu", is_built=False), "get_arch_list": list},
+        ".distributed": {"is_available": lambda: False},
+        ".monitor": {"_WaitCounter": lambda _: types.SimpleNamespace(guard=nullcontext)},
         ".backends": {},
         ".backends.cuda": cuda,
         ".backends.mps": backend("mps", is_built=has_metal),

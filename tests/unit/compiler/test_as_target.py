@@ -18,13 +18,21 @@ print(json.dumps({
     "arguments": sys.argv[1:],
 }))
 """
+# What the extension builders of 2.6 to 2.16 ask of torch.
+BUILDER = """
+import torch
+from torch.monitor import _WaitCounter
+with _WaitCounter("lock").guard():
+    assert not torch.xpu.get_arch_list() and not torch.distributed.is_available()
+METAL = torch.backends.mps.is_built()
+"""
 
 
 def test_a_build_script_sees_a_mac_and_a_torch_that_is_never_loaded(tmp_path):
     staged = {
         "__init__.py": "raise OSError('loaded')",
         "utils/__init__.py": "raise OSError('loaded')",
-        "utils/cpp_extension.py": "import torch\nMETAL = torch.backends.mps.is_built()",
+        "utils/cpp_extension.py": BUILDER,
         "version.py": "__version__ = '2.6.0'",
         "_C.cpython-312-darwin.so": "",
         "lib/libtorch_cpu.dylib": "/System/Library/Frameworks/Metal.framework/Metal",
