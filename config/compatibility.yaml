@@ -57,6 +57,9 @@ build_requirements:
   - names: [scikit-build-core]
     when: {versions: {torch: ">=2.14"}}
     because: it builds torch from 2.14.
+  - names: [filelock]
+    when: {versions: {torch: ">=2.14", torchvision: ">=0.29"}}
+    because: imported by torch's extension builder.
 
 # How to ask a program on PATH for its version, when a rule needs it.
 programs: {ffmpeg: [ffmpeg, -version]}

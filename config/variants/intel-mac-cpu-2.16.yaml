@@ -5,7 +5,7 @@ target: {os: macos}
 toolchain+: [protoc-3.21, open-macos-sdk-cxx20]
 device: cpu
 precompiled_headers: precompiled-headers/pytorch-2.16.yaml
-requires+: ["packaging>=24.2", "scikit-build-core>=1.1.1,<2", "typing-extensions>=4.15"]
+requires+: [filelock, "packaging>=24.2", "scikit-build-core>=1.1.1,<2", "typing-extensions>=4.15"]
 runtime_requires+: ["setuptools>=77.0.3", "typing-extensions>=4.15"]
 # Each commit is the one that the official wheel was built from, which need not be the tag's.
 torch:

@@ -6,7 +6,8 @@ cuda:
   versions: [12.6, 12.8, 12.9]  # Upstream still compiles with 12.6, and accepts nothing older.
   cudnn: 9.0
 precompiled_headers: precompiled-headers/pytorch-2.16.yaml
-requires+: ["packaging>=24.2", "scikit-build-core>=1.1.1,<2", six, "typing-extensions>=4.15"]
+requires+: [filelock, "packaging>=24.2", "scikit-build-core>=1.1.1,<2", six,
+            "typing-extensions>=4.15"]
 runtime_requires+: ["fsspec>=0.8.5", "networkx>=2.5.1", "setuptools>=77.0.3", "sympy>=1.13.3",
                     "typing-extensions>=4.15"]
 # Each commit is the one that the official wheel was built from, which need not be the tag's.
