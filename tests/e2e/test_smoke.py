@@ -120,6 +120,13 @@ def test_a_companion_that_runs_torch_while_it_builds_is_not_refused(long):
     assert "torchvision cannot be tried yet" in long.run("smoke")
 
 
+def test_a_package_that_torch_imports_for_a_companion_must_be_there(long):
+    (long.source / "minitorch/builder.py").write_text("import absent_package\n")
+    setup = long.root / "src/torchvision/setup.py"
+    setup.write_text("import minitorch.builder\n" + setup.read_text())
+    assert "No module named 'absent_package'" in long.run("smoke", code=1)
+
+
 def test_a_wheel_of_another_version_than_the_variants_is_refused(long):
     setup = long.source / "setup.py"
     if "version=version()" not in setup.read_text():

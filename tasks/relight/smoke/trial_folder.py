@@ -30,6 +30,7 @@ _NEEDS_A_REAL_TORCH = re.compile(
     r"torch is not loaded here|(from|module named) '(\w*torch)\b"
     r'|File ".*/staged/\w+/(?!utils/cpp_extension\.py|__init__\.py)'
 )
+_LACKS_A_PACKAGE = re.compile(r"No module named '(?!\w*torch\b)")
 
 
 class _TrialBuild(Build):
@@ -102,6 +103,17 @@ class TrialFolder:
             call = f"stand_in_for(Path(__file__).parent, {self._device!r})\n"
             files.write(extension.parent / "__init__.py", _STAND_IN.read_text("utf-8") + call)
 
+    def real_torch_may_help(self, output: str) -> bool:
+        """Whether a companion's build failed only by running more of torch than the stand-in has.
+
+        A cross build never gets more than the stand-in.
+        """
+        return bool(
+            _NEEDS_A_REAL_TORCH.search(output)
+            and not _LACKS_A_PACKAGE.search(output)
+            and not self._real.target.is_cross
+        )
+
     @property
     def _device(self) -> str:
         return "" if self._real.target.is_cross else self._real.device
@@ -159,8 +171,3 @@ class TrialFolder:
         for name in (name for name in found.sources if name.startswith("build/")):
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(old / name, new / name, follow_symlinks=False)
-
-
-def needed_a_real_torch(output: str) -> bool:
-    """Whether a companion's build failed by running more of torch than its extension builder."""
-    return _NEEDS_A_REAL_TORCH.search(output) is not None

@@ -87,8 +87,6 @@ def _compile_has_begun(build: Build) -> bool:
 
 
 def _try_companion(trial: TrialFolder, job: Job, quiet: Job, project: str) -> None:
-    from relight.smoke.trial_folder import needed_a_real_torch
-
     torch = variables_for_companions(trial.build, quiet, project)
     trial.make_torch_importable()
     start = job.log_path.stat().st_size
@@ -102,7 +100,8 @@ def _try_companion(trial: TrialFolder, job: Job, quiet: Job, project: str) -> No
             files.remove(trial.build.layout.source(project) / "build")
             _pack(trial, quiet, project, {**trial.environment(project, with_stubs=False), **torch})
     except CommandFailed:
-        if not needed_a_real_torch(job.log_path.read_bytes()[start:].decode(errors="replace")):
+        output = job.log_path.read_bytes()[start:].decode(errors="replace")
+        if not trial.real_torch_may_help(output):
             raise
         job.warn(f"{project} cannot be tried yet: its build runs torch, which is not compiled.")
     else:
