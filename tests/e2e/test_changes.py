@@ -1,5 +1,7 @@
 """What is built again when flags, patches, refs or the user's own edits change."""
 
+import pytest
+
 from rehearsal import COMPILED_WHILE_PACKING, LAST_WHEEL, VARIANT
 from relight.system.paths import user_cache
 from support import git
@@ -62,6 +64,17 @@ def test_a_generator_runs_again_when_a_script_that_its_rule_omits_changes(demo):
     demo.run("compile")
     assert demo.newly_made_sources() == ["build/word.cpp"]
     assert b"second word" in next(demo.source.glob("build/**/word.cpp.o")).read_bytes()
+
+
+def test_the_launcher_is_used_when_setup_py_passes_cmake_no_variables(demo):
+    helper = demo.source / "tools/setup_helpers/cmake.py"
+    if "scikit" in VARIANT:
+        pytest.skip("this backend is given its variables by relight")
+    helper.write_text(helper.read_text().replace(', "CMAKE_"))', "))"))
+    assert "did not take relight's compiler launcher" in demo.run("configure-cmake", code=1)
+    demo.append("cmake/EnvVarForwarding.cmake", "")
+    demo.run("compile")
+    assert not demo.newly_made_sources()  # So the commands are the same as ever.
 
 
 def test_the_wheel_of_a_dropped_companion_is_kept_and_pointed_out(demo):

@@ -13,6 +13,8 @@ from relight.checks.effective import compare_with_request
 from relight.checks.loading import check_libraries, check_openmp
 from relight.checks.trial import Trials
 from relight.compiler.cmake import is_on, log_lines, read_cache, read_links
+from relight.compiler.ninja import all_objects
+from relight.compiler.sampling import all_units
 from relight.system.errors import Problem, RelightError, refuse
 from relight.system.job import Job
 from relight.variant.policy import policy
@@ -51,6 +53,14 @@ def _problems(
     if is_on(summary.get("USE_OPENMP", "")):
         yield from check_openmp(links, trials)
     yield from check_dot_products(tree, links, trials)
+
+
+def check_launcher(build: Build) -> None:
+    if len(all_units(build)) < len(all_objects(build.layout)) / 2:  # Assembly never takes it.
+        raise RelightError(
+            "CMake did not take relight's compiler launcher, so the wheel could not be repeated.",
+            fix="Patch torch's setup.py to pass the environment's CMAKE_* variables to CMake.",
+        )
 
 
 def check_ahead(build: Build, job: Job) -> None:

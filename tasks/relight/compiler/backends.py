@@ -36,6 +36,9 @@ os.makedirs(sys.argv[2], exist_ok=True)
 hooks.build_wheel(sys.argv[2], settings)
 """
 _NOT_DEFINES = ("CMAKE_BUILD_PARALLEL_LEVEL", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH", "CMAKE_ARGS")
+_READS_THE_ENVIRONMENT_LATE = "cmake/EnvVarForwarding.cmake"
+"""With this file, setup.py passes CMake no variables, and CMake reads them after `project()`."""
+_NEEDED_BEFORE_PROJECT = ("CMAKE_PROJECT_INCLUDE", "CMAKE_FIND_NO_INSTALL_PREFIX")
 
 Environment = Mapping[str, str]
 Call = tuple[list[str | Path], Environment]
@@ -86,6 +89,8 @@ class Setuptools:
                 f"This torch is built by {self.declared.backend}, which relight cannot drive.",
                 fix="Choose a torch that is built by setup.py or by scikit-build-core.",
             )
+        if (build.layout.source("torch") / _READS_THE_ENVIRONMENT_LATE).is_file():
+            env = _through_a_toolchain_file(build, env)
         return [([*_python(build), "setup.py", "build", "--cmake", "--cmake-only"], env)]
 
     def after_compile(self, build: Build) -> list[Path]:
@@ -134,6 +139,16 @@ class ScikitBuildCore:
         # second protoc for both processors. _PYTHON_HOST_PLATFORM gives the wheel's tag.
         env = {name: text for name, text in env.items() if name != "ARCHFLAGS"}
         return self.declared.call(build, folder, {"build-dir": "build", **defines, **more}), env
+
+
+def _through_a_toolchain_file(build: Build, env: Environment) -> Environment:
+    """Set our variables in the one file that CMake itself takes from the environment."""
+    path, given = build.layout.tools / "before-project.cmake", env.get("CMAKE_TOOLCHAIN_FILE")
+    lines = [f"include([[{given}]])"] if given else []
+    lines += ["get_property(is_a_trial GLOBAL PROPERTY IN_TRY_COMPILE)", "if(NOT is_a_trial)"]
+    lines += [f"  set({name} [[{env[name]}]])" for name in _NEEDED_BEFORE_PROJECT]
+    files.write(path, "\n".join([*lines, "endif()\n"]))
+    return {**env, "CMAKE_TOOLCHAIN_FILE": str(path)}
 
 
 def _python(build: Build) -> list[str | Path]:

@@ -56,7 +56,7 @@ class ConfigureCMake(Stage):
         ] + [f"src/torch/{name} was altered" for name in edits_of(build, "torch").altered]
 
     def run(self, build: Build, job: Job) -> Result:
-        from relight.checks.configured import check_ahead, check_configuration
+        from relight.checks.configured import check_ahead, check_configuration, check_launcher
         from relight.compiler.backends import backend_of
         from relight.compiler.cmake import read_summary
         from relight.compiler.environment import compile_environment
@@ -74,6 +74,7 @@ class ConfigureCMake(Stage):
             job.note(f"Building for {cpu.describe(level)}. cpu=all keeps every level fast.")
         summary = read_summary(job.log_path)
         check_configuration(build, job, summary)
+        check_launcher(build)
         check_ahead(build, job)
         packages = build.facts.environment.packages
         tools = {
