@@ -3,6 +3,7 @@
 Usage: .venv/bin/python benchmarks/speed [PART ...] variant=debian-cpu [name=value ...]
 The default parts are cold, copies, hosts, run, profile, idle, resume, cached and python.
 The parts forecast and batches need no finished build, and take objects=PATTERN.
+With stock=gcc, cold and forecast compare with that gcc and not with the build's own compiler.
 """
 
 import os
@@ -46,9 +47,10 @@ def main(words: list[str]) -> None:
     names = [word for word in words if "=" not in word] or list(DEFAULT_PARTS)
     if unknown := [name for name in names if name not in PARTS]:
         raise UsageError(f"There is no part {unknown[0]}.", fix=did_you_mean(unknown[0], PARTS))
-    objects = variables.pop("objects", "*")
+    objects, stock_gcc = variables.pop("objects", "*"), variables.pop("stock", "")
     session = Session(read_settings(variables, os.environ, Path.cwd()))
-    subject = Subject(session, [f"{name}={value}" for name, value in variables.items()], objects)
+    for_doit = [f"{name}={value}" for name, value in variables.items()]
+    subject = Subject(session, for_doit, objects, stock_gcc)
     subject.doit("configure-cmake" if set(names) <= set(BEFORE_THE_COMPILE) else "compile")
     for name in sorted(names, key=list(PARTS).index):
         for line in PARTS[name](subject):

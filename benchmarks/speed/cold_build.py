@@ -46,14 +46,15 @@ class Stratum:
 def measure(subject: Subject) -> Iterator[str]:
     build = subject.session.build
     costs = recorded_costs(build)
-    strata = stratify(build)
+    units = sampling.all_units(build)
+    strata = _strata(grouped(build, units), len(units))
     sample = [unit for stratum in strata for unit in stratum.sample]
     # A tuned twin shows whether the machine is as busy now as it was during the build.
     paced = {unit for unit in sample if 0 < costs.get(unit, 0) < SLOW_SECONDS and not unit.batch}
     reduced = _reduced_for_this_cpu(build)
     in_full = {unit: _in_full(unit) for stratum in reduced for unit in stratum.sample}
     pairs = twins.compile_both_ways(
-        subject.session, [*sample, *in_full.values()], set(sample) - paced, set(in_full.values())
+        subject, [*sample, *in_full.values()], set(sample) - paced, set(in_full.values())
     )
     subject.pace = sum(pairs[unit].tuned for unit in paced) / sum(costs[unit] for unit in paced)
     costs = {unit: subject.pace * cost for unit, cost in costs.items()}
@@ -114,9 +115,9 @@ def recorded_costs(build: Build) -> dict[Unit, float]:
     return costs
 
 
-def stratify(build: Build) -> list[Stratum]:
-    """Group all that upstream would compile, but unlinked objects, and draw a sample of each."""
-    tuning, units = tuning_of(build.variant), sampling.all_units(build)
+def grouped(build: Build, units: Sequence[Unit]) -> dict[str, list[Unit]]:
+    """Group these objects by their kind of cost, and add the kernel levels that upstream has."""
+    tuning = tuning_of(build.variant)
     typical = {unit: tuning.typical_seconds(f"build/{unit.output}") for unit in units}
     shares: Counter[str] = Counter()
     for unit, seconds in typical.items():
@@ -125,8 +126,9 @@ def stratify(build: Build) -> list[Stratum]:
     for unit in units:
         is_small = shares[unit.family] < SMALL_FAMILY * shares.total()
         name = "other" if is_small else unit.family + ", slow" * (typical[unit] >= SLOW_SECONDS)
+        name = "nvcc" if unit.output.endswith(".cu.o") else name
         groups.setdefault(name, []).append(unit)
-    return _strata(groups | _omitted_kernels(build, units), len(units))
+    return groups | _omitted_kernels(build, units)
 
 
 def _reduced_for_this_cpu(build: Build) -> list[Stratum]:
@@ -151,7 +153,11 @@ def _strata(groups: Mapping[str, Sequence[Unit]], population: int) -> list[Strat
 def _omitted_kernels(build: Build, units: Sequence[Unit]) -> dict[str, list[Unit]]:
     kernels = [unit for unit in units if unit.output.endswith(_DEFAULT)]
     levels = tuning_of(build.variant).for_cpu(cpu_target(build)).omit
-    return {f"kernels, {level}": [_at_level(unit, level) for unit in kernels] for level in levels}
+    return {
+        f"kernels, {level}": [_at_level(unit, level) for unit in kernels]
+        for level in levels
+        if kernels
+    }
 
 
 def _in_full(unit: Unit) -> Unit:

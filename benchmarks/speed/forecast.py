@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import stratified
 import twins
-from cold_build import SLOW_SECONDS
+from cold_build import grouped
 from relight.compiler import ninja, object_log, sampling
 from relight.compiler.environment import compile_environment
 from relight.compiler.sampling import Unit
@@ -19,8 +19,8 @@ from relight.workspace import selection
 from subject import Subject
 from twins import Pair
 
-SAMPLE = 8
-"""Small, since each stratum gives three or more anyway."""
+SAMPLE = 24
+"""Shared out by typical cost. Each stratum gives three or more anyway."""
 
 
 def measure(subject: Subject) -> Iterator[str]:
@@ -30,17 +30,20 @@ def measure(subject: Subject) -> Iterator[str]:
         raise UsageError(
             f"No object matches {subject.objects}.", fix="Give a pattern such as objects='*.cu.o'."
         )
-    strata: dict[str, list[Unit]] = {}
-    for unit in units:
-        slow = tuning_of(build.variant).typical_seconds(f"build/{unit.output}") >= SLOW_SECONDS
-        strata.setdefault("slow" if slow else unit.family, []).append(unit)
-    samples = {
-        name: sampling.choose(members, stratified.sample_size(len(members), len(units), SAMPLE))
+    strata, tuning = grouped(build, units), tuning_of(build.variant)
+    weights = {
+        name: round(1000 * sum(tuning.typical_seconds(f"build/{unit.output}") for unit in members))
         for name, members in strata.items()
+    }
+    samples = {
+        name: sampling.choose(
+            strata[name], stratified.sample_size(weight, sum(weights.values()), SAMPLE)
+        )
+        for name, weight in weights.items()
     }
     sample = [unit for chosen in samples.values() for unit in chosen]
     _generate_sources(subject, sample)
-    pairs = twins.compile_both_ways(subject.session, sample)
+    pairs = twins.compile_both_ways(subject, sample, only_stock=set(sample) - set(units))
 
     def whole(value: Callable[[Pair], float], *names: str) -> stratified.Total:
         return stratified.total(

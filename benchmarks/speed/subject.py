@@ -34,6 +34,8 @@ class Subject:
     variables: Sequence[str]
     objects: str = "*"
     """A pattern for the objects that `forecast` and `batches` look at."""
+    stock_gcc: str = ""
+    """The gcc that compiles the stock side, in place of the build's own compiler."""
     pace: float = 1
     """An object's CPU time now over its time in the cold build, once `cold` has measured that."""
 

@@ -220,6 +220,9 @@ def test_the_benchmark_forecasts_a_build_that_is_only_configured(demo):
     output = subprocess.check_output(command, cwd=demo.project, text=True)
     assert re.search(r"Forecast: [\d.]+ times less CPU", output)
     assert re.search(r"Same symbols as the stock twin: (\d+) of \1\.", output)
+    against_gcc = subprocess.check_output([*command, "stock=gcc"], cwd=demo.project, text=True)
+    assert "Forecast: " in against_gcc
+    assert "Same symbols" not in against_gcc
     refused = subprocess.run(
         [*command, "objects=*.cu.o"], cwd=demo.project, capture_output=True, text=True, check=False
     )
