@@ -8,14 +8,14 @@
 format: 1
 variants:
   amd-mps: {level: read}
-  amd-mps-2.7: {level: read}
+  amd-mps-2.7: {level: smoke, source: a copy of 2.7.0a0 without Metal}
   amd-mps-2.8: {level: read}
-  amd-mps-2.11: {level: read}
+  amd-mps-2.11: {level: smoke, source: main of June 2026 without Metal}
   apple-mps: {level: read}
   cuda-mac: {level: read}
   cuda-mac-1.13: {level: read}
   debian-cpu: {level: run}
-  debian-cpu-mkl: {level: smoke, source: Debian's 2.6.0}
+  debian-cpu-mkl: {level: run}
   debian-cuda: {level: read}
   debian-intel-mac: {level: built}
   demo: {level: run}
@@ -23,7 +23,7 @@ variants:
   demo-intel-mac: {level: built}
   demo-scikit-build: {level: run}
   intel-mac-cpu: {level: read}
-  intel-mac-cpu-2.16: {level: read}
-  linux-cpu: {level: read}
-  linux-cuda: {level: read}
-  linux-cuda-2.16: {level: read}
+  intel-mac-cpu-2.16: {level: smoke, source: main of June 2026}
+  linux-cpu: {level: smoke, source: Debian's 2.6.0}
+  linux-cuda: {level: smoke, source: Debian's 2.6.0}
+  linux-cuda-2.16: {level: smoke, source: main of June 2026}
