@@ -1,7 +1,8 @@
 import pytest
 
 from relight.inputs.locks import lockfile
-from relight.preflight.requirements import build_requirements, in_words, project_version
+from relight.preflight.requirements import build_requirements, in_words
+from relight.variant.projects import project_version
 from relight.variant.schema import Project
 
 
