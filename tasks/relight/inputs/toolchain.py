@@ -197,8 +197,10 @@ def _describe(entry: os.DirEntry[str]) -> str:
 
 def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
     """Yield every file and link, except the bytecode that Python writes as it runs."""
-    for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
-        if not entry.is_dir(follow_symlinks=False):
-            yield entry
-        elif entry.name != "__pycache__":
-            yield from _entries(entry.path)
+    waiting = [folder] if os.path.isdir(folder) else []
+    while waiting:
+        for entry in list(os.scandir(waiting.pop())):
+            if not entry.is_dir(follow_symlinks=False):
+                yield entry
+            elif entry.name != "__pycache__":
+                waiting.append(entry.path)

@@ -74,7 +74,7 @@ def _download(
     ):
         files.empty_folder(arrived)
         fix = f"Check the network, pip's settings, and that each has a {build.python} wheel."
-        if pins.constraints:
+        if pins.borrowed:
             fix += f" If one clashes with an inherited pin, run `{lock_command(build.variant)}`."
         failure = RelightError(f"pip could not download `{key}`.", fix=fix)
         if build.settings.offline:
@@ -86,7 +86,7 @@ def _download(
             files.write(shared / f"{wheel.name}.sha256", files.sha256(wheel))
     for wheel in arrived.glob("*.whl"):
         # pip takes hashes for every requirement or for none.
-        locked = pins.constraints and pins.sha256.get(wheel.name)
+        locked = pins.borrowed and pins.sha256.get(wheel.name)
         if locked and locked != files.sha256(wheel):
             files.remove(shared / wheel.name)
             raise RelightError(

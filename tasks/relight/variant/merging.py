@@ -5,6 +5,7 @@ Mappings merge and null removes. A list replaces; `key+` and `+key` add to it an
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,12 @@ from relight.variant.upgrading import was_inherited_in_format_1
 
 MAX_ANCESTORS = 20
 _REQUIREMENTS = ("requires", "runtime_requires")
+# Importing packaging's parser would add a tenth to a run with nothing to do.
+_REQUIREMENT = re.compile(
+    r"(?P<name>[A-Za-z0-9][\w.-]*)"
+    r"(?P<wanted>\s*(\[[^\]]*\])?\s*(@\s*\S+|[<>=!~(][^;]*)?)"
+    r"\s*(;(?P<marker>.*))?"
+)
 
 
 class _Entry(NamedTuple):
@@ -196,14 +203,8 @@ def _is_single(value: object) -> bool:
 
 def split_requirement(text: object) -> tuple[str, str, str]:
     """Split a requirement into its package, its extras and versions, and its marker."""
-    # Imported here, because few variants add or remove one, and a run with nothing to do is short.
-    from packaging.requirements import InvalidRequirement, Requirement
-    from packaging.utils import canonicalize_name
-
-    try:
-        parsed = Requirement(str(text))
-    except InvalidRequirement:
+    parts = _REQUIREMENT.fullmatch(str(text).strip())
+    if not parts:
         return str(text), "", ""  # Locking or installing it gives the error.
-    extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
-    wanted = f"{extras}{parsed.specifier}{parsed.url or ''}"
-    return canonicalize_name(parsed.name), wanted, str(parsed.marker or "")
+    package = re.sub(r"[-_.]+", "-", parts["name"]).lower()
+    return package, parts["wanted"].strip(), re.sub(r"[\s'\"]", "", parts["marker"] or "")

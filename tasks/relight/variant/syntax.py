@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from pathlib import Path
 
 import webencodings
@@ -24,7 +25,11 @@ _CONTROL = re.compile("[\0-\b\v\f\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def parse(path: Path) -> yaml.MappingNode:
-    text = _read_text(path)
+    return _parsed(_read_text(path), path)
+
+
+@cache  # A build loads its variant twice: the second time with the config that its folder kept.
+def _parsed(text: str, path: Path) -> yaml.MappingNode:
     try:
         _refuse_past_limits(text, path)
         roots = [root for root in yaml.compose_all(text, _Loader) if root.value != ""]

@@ -1,4 +1,8 @@
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from relight.variant.merging import split_requirement
 
 BASE = {
     "base.yaml": """\
@@ -95,3 +99,21 @@ def test_a_mistake_is_named_with_its_line(refusal, text, told):
 def test_an_inherited_entry_keeps_its_own_line(refusal):
     base = {"base.yaml": "torch: {url: /torch, ref: v1}\npythons:\n- three\n"}
     assert "base.yaml:3: " in refusal("extends: base\n+pythons: [3.12]\n", base)
+
+
+@pytest.mark.parametrize("name", ["numpy", "Typing_Extensions", " ruamel.yaml", "a--b"])
+@pytest.mark.parametrize("extras", ["", "[x]", " [x, y] "])
+@pytest.mark.parametrize("wanted", ["", "==1.*", " >= 1, <2", "(~=1.2)", " @ file:///a;b.whl "])
+@pytest.mark.parametrize("marker", ["", "; python_version < '3.11'", ';python_version<"3.11"'])
+def test_a_requirement_is_split_as_packaging_parses_it(name, extras, wanted, marker):
+    text = name + extras + wanted + marker
+    parsed, parts = Requirement(text), split_requirement(text)
+    assert parts[0] == canonicalize_name(parsed.name)
+    assert bool(parts[1]) == bool(parsed.extras or parsed.specifier or parsed.url)
+    assert parts[1].endswith("]") == bool(parsed.extras and not wanted)
+    assert parts[2] == ("python_version<3.11" if parsed.marker else "")
+
+
+@pytest.mark.parametrize("text", ["git+https://example.com/a", "./a", "wheels/a.whl", "a b"])
+def test_what_is_no_requirement_names_no_package(text):
+    assert split_requirement(text) == (text, "", "")

@@ -24,10 +24,15 @@ class Pins:
     """The locked commit of each project for which the variant gives only a ref."""
     notice: str
     """What is not pinned, and how to pin it."""
-    constraints: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """By set, the versions that a variant with other requirements keeps of its parent's lock."""
+    borrowed: dict[str, tuple[list[str], tuple[str, ...]]] = field(default_factory=dict)
+    """By set, the wheels of a parent's lock, and the variant's other requirements."""
     sha256: dict[str, str] = field(default_factory=dict)
     """Of that lock's wheels."""
+
+    @property
+    def constraints(self) -> dict[str, tuple[str, ...]]:
+        """By set, the borrowed versions that still hold. A run with nothing to do needs none."""
+        return {key: _kept(wheels, asked) for key, (wheels, asked) in self.borrowed.items()}
 
 
 def pins_for(build: Build) -> Pins:
@@ -55,7 +60,7 @@ def pins_for(build: Build) -> Pins:
 
     platform = _platform(build)
     wheels = lock.pins.get(lockfile.target_name(platform, build.python))
-    for_build, for_runtime, constraints = wanted.requires, wanted.runtime_requires, {}
+    for_build, for_runtime, borrowed = wanted.requires, wanted.runtime_requires, {}
     if not wheels:
         notices.append(f"The lock does not cover Python {build.python} on {platform}.")
         command += f" python={build.python}"
@@ -64,10 +69,10 @@ def pins_for(build: Build) -> Pins:
             _lines(wheels[key], lock) if getattr(wanted, key) else () for key in lockfile.SETS
         )
     else:
-        constraints = {key: _kept(wheels[key], getattr(variant, key)) for key in lockfile.SETS}
+        borrowed = {key: (wheels[key], getattr(variant, key)) for key in lockfile.SETS}
         notices.append("The requirements that it adds or changes are not pinned.")
     notice = " ".join([*notices, f"A later build may differ. Run `{command}`."]) if notices else ""
-    return Pins(for_build, for_runtime, commits, notice, constraints, lock.sha256)
+    return Pins(for_build, for_runtime, commits, notice, borrowed, lock.sha256)
 
 
 def _own_lock(variant: Variant) -> Lock | None:
