@@ -124,7 +124,7 @@ def _for_gcc(gcc: str, command: Sequence[str]) -> list[str]:
 
 @cache
 def _accepts(gcc: str, option: str) -> bool:
-    return process.capture([gcc, option, "-x", "c++", "-fsyntax-only", os.devnull]).ok
+    return process.capture([gcc, option, "-x", "c++", "-c", "-fsyntax-only", os.devnull]).ok
 
 
 def _symbols(build: Build, path: Path) -> set[str]:
