@@ -119,7 +119,8 @@ def _for_gcc(gcc: str, command: Sequence[str]) -> list[str]:
         if "-mllvm" not in (before, word) and not word.startswith("-Werror")
     ]
     known = [w for w in words if not w.startswith(("-f", "-W", "-Q")) or _accepts(gcc, w)]
-    return [gcc, *known]
+    language = ["-x", "c"] * any(word.endswith(".c") for word in words)  # g++ would read it as C++.
+    return [gcc, *language, *known]
 
 
 @cache
