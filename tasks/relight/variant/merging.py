@@ -23,8 +23,9 @@ _REQUIREMENTS = ("requires", "runtime_requires")
 # Importing packaging's parser would add a tenth to a run with nothing to do.
 _REQUIREMENT = re.compile(
     r"(?P<name>[A-Za-z0-9][\w.-]*)"
-    r"(?P<wanted>\s*(\[[^\]]*\])?\s*(@\s*\S+|[<>=!~(][^;]*)?)"
-    r"\s*(;(?P<marker>.*))?"
+    r"(?P<wanted>(\s*\[[^\]]*\])?(\s*(@\s*\S+|[<>=!~(][^;]*))?)"
+    r"(\s*;(?P<marker>.*))?",
+    re.DOTALL,
 )
 
 
@@ -206,5 +207,10 @@ def split_requirement(text: object) -> tuple[str, str, str]:
     parts = _REQUIREMENT.fullmatch(str(text).strip())
     if not parts:
         return str(text), "", ""  # Locking or installing it gives the error.
-    package = re.sub(r"[-_.]+", "-", parts["name"]).lower()
-    return package, parts["wanted"].strip(), re.sub(r"[\s'\"]", "", parts["marker"] or "")
+    marker = re.sub(r"[\s'\"]", "", parts["marker"] or "")
+    return canonical_name(parts["name"]), parts["wanted"].strip(), marker
+
+
+def canonical_name(package: str) -> str:
+    """Return the one spelling by which pip compares the names of packages."""
+    return re.sub(r"[-_.]+", "-", package).lower()

@@ -8,6 +8,7 @@ from typing import Any
 from relight.system.errors import did_you_mean
 from relight.system.text import redact
 from relight.variant.document import Document, Key
+from relight.variant.merging import canonical_name
 from relight.variant.schema import COMPANIONS, Project, Variant
 
 _FROM_GIT = ("url", "ref", "commit", "submodules")
@@ -47,12 +48,12 @@ def gather_companions(merged: Document, child: Document) -> None:
         child.move((name,), ("companions", name))
 
     inherited = [*COMPANIONS, *merged.data.get("companions", ())]
-    spelt = {_canonical(name): name for name in inherited}
+    spelt = {canonical_name(name): name for name in inherited}
     for name, section in companions.items():
         key = ("companions", name)
-        if _canonical(name) == "torch":
+        if canonical_name(name) == "torch":
             raise child.error(key, "torch is not a companion.", "Move it out of `companions`.")
-        if (first := spelt.setdefault(_canonical(name), name)) != name:
+        if (first := spelt.setdefault(canonical_name(name), name)) != name:
             raise child.error(key, f"{name:.80} and {first} are one package.", f"Write {first}.")
         if section is None and name not in inherited:
             fix = f"Give it `url:` or `sdist:`, or correct it. {did_you_mean(name[:80], inherited)}"
@@ -133,14 +134,6 @@ def _refuse_stray_projects(document: Document) -> None:
         if near or (isinstance(value, dict) and {"url", "sdist"} & value.keys()):
             fix = f"Did you mean {near[0]}?" if near else "Put it under `companions:`."
             raise document.error((name,), f"there is no key {name:.80}.", fix)
-
-
-def _canonical(name: str) -> str:
-    if name in COMPANIONS:  # The import would add a tenth to a run with nothing to do.
-        return name
-    from packaging.utils import canonicalize_name
-
-    return canonicalize_name(name)
 
 
 def project_version(project: Project) -> str:

@@ -117,3 +117,8 @@ def test_a_requirement_is_split_as_packaging_parses_it(name, extras, wanted, mar
 @pytest.mark.parametrize("text", ["git+https://example.com/a", "./a", "wheels/a.whl", "a b"])
 def test_what_is_no_requirement_names_no_package(text):
     assert split_requirement(text) == (text, "", "")
+
+
+def test_a_long_run_of_spaces_does_not_hang():
+    text = "a" + " " * 100_000 + "b"
+    assert split_requirement(text) == (text, "", "")
