@@ -40,7 +40,7 @@ def test_code_among_ipythons_own_syntax_is_rewritten(cell):
     [
         ("!pip install -q bitsandbytes flash-attn", ["flash-library", "bitsandbytes"]),
         ("%pip install triton cupy-cuda12x", ["library", "triton-library"]),
-        ("!pip install torch --index-url https://example.invalid/whl/cu118", ["another-torch"]),
+        ("!pip install torch --index-url $WHEELS/cu118", ["another-torch"]),
         ("pip install torch==2.1.0", ["another-torch"]),
         ("%%bash\nnvidia-smi\npython train.py --device cuda", ["nvidia-tool", "cuda-option"]),
         ("!pip install -U torchmetrics numpy", []),
