@@ -10,6 +10,7 @@ from relight.system import signals
 from relight.system.errors import RelightError
 
 _SKIPPED_AFTER_A_FAILURE = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
@@ -26,8 +27,10 @@ def main() -> None:
     graph.Graph.current()  # Refuses a bad command line, even one for which doit loads no task.
     dodo = graph.dodo()
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     code = adapter.run(dodo, words)
+    gc.freeze()
     sys.exit(RelightError.exit_code if code == _SKIPPED_AFTER_A_FAILURE else code)
 
 

@@ -1,5 +1,7 @@
 """What is built again when flags, patches, refs or the user's own edits change."""
 
+import os
+
 import pytest
 
 from rehearsal import COMPILED_WHILE_PACKING, LAST_WHEEL, VARIANT
@@ -166,6 +168,17 @@ def test_edits_are_built_and_become_patches_with_no_recompile(demo):
     elsewhere = demo.project / "elsewhere/demo/src/torch"
     assert (elsewhere / "ops/add.cpp").read_text().endswith("// mine\n")
     assert (elsewhere / "third_party/lanes/.gitmodules").read_text().endswith("# mine too\n")
+
+
+def test_a_plain_run_sees_an_edit_that_keeps_the_size_and_date(demo):
+    demo.run()
+    assert "up to date" in demo.run()
+    assert (demo.root / "state/torch-edits.json").is_file()  # What the second process checks.
+    path = demo.source / "minitorch/__init__.py"
+    before = path.stat()
+    path.write_text(path.read_text().removesuffix("\n") + "#")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "your edits in src/torch changed" in demo.run()
 
 
 def test_a_compile_error_is_shown_with_its_log(demo):

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import ClassVar
 
-from relight.inputs.source.edits import forget_edits
+from relight.inputs.source.edits import forget_edits, look_ahead
 from relight.inputs.source.timestamps import SourceChanged
 from relight.pipeline import adapter
 from relight.pipeline.adapter import Action, CommandLine, Labelled
@@ -117,10 +117,13 @@ class Graph:
         aside = sys.stderr if line.options.get("reporter") == "json" else sys.stdout
         with exit_on_error(self.session.display), contextlib.redirect_stdout(aside):
             try:
-                return self.build
+                build = self.build
             except selection.NoVariantNamed as error:
                 self._no_variant = error  # Raised later: a mistyped task is the likelier cause.
                 return None
+        if not (line.tasks or self._inner):
+            look_ahead(build, "torch")
+        return build
 
     def is_named(self, task: str) -> bool:
         """Whether the user typed this task's own name."""

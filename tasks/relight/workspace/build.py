@@ -26,6 +26,8 @@ class RunCache:
     """By the names of their recipes. Owned by `Build.toolchain`."""
     edits: dict[tuple[str, str], Edits] = field(default_factory=dict)
     """By project and run of apply-patches. Owned by inputs.source.edits."""
+    looking_ahead: dict[tuple[str, int], int] = field(default_factory=dict)
+    """The process that checks a scan, by project and fingerprint. Owned by inputs.source.edits."""
     rewritten: dict[str, set[str]] = field(default_factory=dict)
     """Files that a build rewrites unchanged, by project. Owned by inputs.source.timestamps."""
     preflight_messages: set[str] = field(default_factory=set)
@@ -74,7 +76,7 @@ class Build:
     def began_with(self) -> BeganWith:
         return self.layout.state.began_with.read() or BeganWith()
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
         return Layout(self.settings.artifacts / self.name)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from relight.workspace.state import State
@@ -84,7 +85,7 @@ class Layout:
         """The compiler launcher, its settings and the injected CMake code."""
         return self.root / "tools"
 
-    @property
+    @cached_property
     def stamps(self) -> Path:
         return self.root / "stamps"
 

@@ -69,9 +69,27 @@ def edits_of(build: Build, project: str) -> Edits:
     return known[project, patched]
 
 
+def look_ahead(build: Build, project: str) -> None:
+    """Start to check the source's files in a second process, for the first `edits_of`.
+
+    torch has 16,000 to check, which takes as long as judging everything else.
+    """
+    record = build.layout.state.last_scan(project).read()
+    if record:
+        child = os.fork()
+        if not child:
+            is_untouched = False
+            try:
+                is_untouched = _is_untouched(build.layout.source(project), record)
+            finally:
+                os._exit(not is_untouched)
+        build.cache.looking_ahead[project, record.fingerprint] = child
+
+
 def forget_edits(build: Build) -> None:
     """Make `edits_of` look at the source again."""
     build.cache.edits.clear()
+    build.cache.looking_ahead.clear()
 
 
 def edits_for_configure(edits: Edits) -> dict[str, str]:
@@ -182,15 +200,21 @@ def is_build_recorded(build: Build, project: str) -> bool:
 
 def _recall(build: Build, project: str) -> Edits | None:
     """Return the last scan's result, if no watched file has been touched since."""
-    record = build.layout.state.last_scan(project).read()
-    if not record or not (build.layout.source(project) / ".git").is_dir():
+    source, record = build.layout.source(project), build.layout.state.last_scan(project).read()
+    if not record or not (source / ".git").is_dir():
         return None
-    folder = os.open(build.layout.source(project), os.O_RDONLY)
+    child = build.cache.looking_ahead.pop((project, record.fingerprint), 0)
+    is_untouched = os.waitpid(child, 0)[1] == 0 if child else _is_untouched(source, record)
+    return Edits(**record.edits) if is_untouched else None
+
+
+def _is_untouched(source: Path, record: LastScan) -> bool:
+    folder = os.open(source, os.O_RDONLY)
     try:
         statuses = (os.lstat(name, dir_fd=folder) for name in record.watched.split("\0"))
-        return Edits(**record.edits) if _fingerprint(statuses) == record.fingerprint else None
+        return _fingerprint(statuses) == record.fingerprint
     except OSError:
-        return None
+        return False
     finally:
         os.close(folder)
 
