@@ -12,7 +12,9 @@ from pathlib import Path
 from statistics import median
 
 from relight.compiler import ninja, object_log
-from relight.compiler.environment import compile_environment, with_wrappers
+from relight.compiler.environment import compile_environment
+from relight.inputs.source.timestamps import building
+from relight.stages.packing import run_backend
 from relight.system import files, machine
 from relight.workspace.build import Build
 from subject import Subject, Timing, timed
@@ -27,14 +29,15 @@ def with_nothing_to_do(subject: Subject) -> Iterator[str]:
     importing = [sys.executable, "-c", "import doit"]
     rounds = [(subject.doit().wall, timed(importing).wall) for _ in range(_IDLE_RUNS)]
     idle, bare = map(min, zip(*rounds, strict=True))
-    with subject.session.job("setup.py", layout.log("benchmark")) as job:
-        env = with_wrappers(build, compile_environment(build, job, "torch"))
-        env["PYTHONWARNINGS"] = "ignore"
-        command: list[str | Path] = [layout.python, "setup.py", "-q", "bdist_wheel"]
-        setup = timed([*command, "-d", layout.scratch], layout.source("torch"), env).wall
+    with subject.session.job("backend", layout.log("benchmark")) as job:
+        env = {**compile_environment(build, job, "torch"), "PYTHONWARNINGS": "ignore"}
+        with building(build, "torch", job):
+            started = time.monotonic()
+            run_backend(build, job, "torch", env)
+            upstream = time.monotonic() - started
     files.remove(layout.scratch)
     yield f"Nothing to do: {idle:.2f} s, {idle / bare:.1f} times `import doit` ({bare:.2f} s)."
-    yield f"That is {setup / idle:.0f} times faster than `setup.py bdist_wheel` ({setup:.0f} s)."
+    yield f"That is {upstream / idle:.0f} times faster than torch's backend ({upstream:.0f} s)."
 
 
 def resuming(subject: Subject) -> Iterator[str]:
