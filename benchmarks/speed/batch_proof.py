@@ -2,25 +2,35 @@
 
 Each file is compiled alone and in its batch, without optimisation. A member stays only if every
 function and variable that it defines alone has the same bytes and references in the batch. So a
-leaked macro, a better overload or a `using` directive that changes any code is seen.
+leaked macro, a better overload or a `using` directive that changes any code is seen. A CUDA file's
+kernels are compared as optimised PTX, so they also keep their speed.
 """
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
 
+import device_code
 import machine_code
+from machine_code import Definitions
 from relight.compiler import batches
-from relight.system import process
+from relight.system import files, process
 
 MOST_FILES = 32
 MOST_BYTES = 400_000
-"""These two bound a batch's memory, and what an edit to one of its files costs."""
+MOST_CUDA_FILES = 12
+MOST_PTX_BYTES = 24_000_000
+"""These bound a batch's memory, and what an edit to one of its files costs."""
 LARGEST_MEMBER = 80_000
+ROUNDS = 2
+"""A file that does not fit its first batch is tried with the others that did not."""
 OPTIONS = (
     *("-O0", "-w", "-ffunction-sections", "-fdata-sections", "-fno-color-diagnostics"),
     # Otherwise a reference has other bytes when its target is defined in the same unit,
@@ -28,17 +38,19 @@ OPTIONS = (
     # and a call has no clean-up code when its target is already known not to throw.
     "-fignore-exceptions",
 )
-# Variables that are set once to the same value, and names that __COUNTER__ makes differ in a batch.
+# Variables that are set once to the same value, as nvcc's are, and names that __COUNTER__ makes
+# differ in a batch.
 _SAFE_TO_SHARE = re.compile(
     rb"8__ioinit$|offsetsAndMasks|internal_op_strings|4lazyL\d+(ltc_|tensor_list_opkind|kHashSeed)"
-    rb"|TORCH_LIBRARY_\w+_static_init_"
+    rb"|TORCH_LIBRARY_\w+_static_init_|__nv_|__cudaFatCubinHandle|__device_stub_"
+    rb"|6nativeL\d+\w+_string(B5cxx11)?E$"
 )
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif)\b((?:.*\\\n)*[^/\n]*)", re.M)
 _SAME_IN_EVERY_BUILD = re.compile(
     rb"defined|AT_PER_OPERATOR_HEADERS|NDEBUG|DEBUG|__cplusplus|__GNUC__|__STDC_FORMAT_MACROS"
     rb"|_?WIN32|_MSC_VER|__MINGW32__|__INTEL_COMPILER|\w*ANDROID\w*|__s390x__|__powerpc__"
     rb"|C10_MOBILE|BUILD_LITE_INTERPRETER|STRIP_ERROR_MESSAGES|FBCODE_CAFFE2|TORCH_ENABLE_LLVM"
-    rb"|USE_ROCM|DNNL_\w+|BUILD_TRAINING"
+    rb"|USE_ROCM|AT_USE_JITERATOR|DNNL_\w+|BUILD_TRAINING"
 )
 
 
@@ -52,59 +64,94 @@ def can_be_proved(text: bytes) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class _Compiled:
+    definitions: Definitions
+    share: float
+    """How much of a batch this source would fill."""
+
+
 @dataclass
 class Prover:
     project: Path
     command: Sequence[str]
     """The compiler and flags that the files share, with OPTIONS, to run in project/build."""
     scratch: Path
+    pool: Executor
 
     def choose(self, sources: Sequence[str]) -> Iterator[list[str]]:
         """Yield proved batches. Each keeps the order of `sources`, which is the link order."""
-        alone = {name: self._compile(f"../{name}") for name in sources}
-        known = {name: each for name, each in alone.items() if not isinstance(each, str)}
-        waiting = list(known)
-        while len(waiting) > 1:
-            members = self._next_batch(waiting, known)
-            waiting = [name for name in waiting if name not in members]
-            while len(members) > 1 and (misfits := self._misfits(members, known)):
-                members = [name for name in members if name not in misfits]
-            if len(members) > 1:
-                yield members
+        results = zip(
+            sources, self.pool.map(lambda name: self._compile([name]), sources), strict=True
+        )
+        alone = {name: each for name, each in results if isinstance(each, _Compiled)}
+        waiting = list(alone)
+        for _ in range(ROUNDS):
+            trials = list(self._trial_batches(waiting, alone))
+            for members in self.pool.map(lambda trial: self._fitting(trial, alone), trials):
+                if len(members) > 1:
+                    waiting = [name for name in waiting if name not in members]
+                    yield members
 
-    def _next_batch(
-        self, waiting: Sequence[str], alone: dict[str, machine_code.Definitions]
-    ) -> list[str]:
+    def _trial_batches(
+        self, waiting: Sequence[str], alone: Mapping[str, _Compiled]
+    ) -> Iterator[list[str]]:
         """Take files in order, except one that would share a private variable with another."""
-        members: list[str] = []
-        size, variables = 0, set[bytes]()
-        for name in waiting:
-            own = set(filterfalse(_SAFE_TO_SHARE.search, alone[name].private_variables))
-            if len(members) < MOST_FILES and size < MOST_BYTES and not own & variables:
-                members.append(name)
-                size += (self.project / name).stat().st_size
-                variables |= own
+        while waiting:
+            members: list[str] = []
+            filled, variables = 0.0, set[bytes]()
+            most = MOST_CUDA_FILES if waiting[0].endswith(".cu") else MOST_FILES
+            for name in waiting:
+                private = alone[name].definitions.private_variables
+                own = set(filterfalse(_SAFE_TO_SHARE.search, private))
+                has_room = len(members) < most and filled + alone[name].share <= 1
+                if not members or (has_room and not own & variables):
+                    members.append(name)
+                    filled += alone[name].share
+                    variables |= own
+            waiting = [name for name in waiting if name not in members]
+            yield members
+
+    def _fitting(self, members: list[str], alone: Mapping[str, _Compiled]) -> list[str]:
+        while len(members) > 1 and (misfits := self._misfits(members, alone)):
+            members = [name for name in members if name not in misfits]
         return members
 
-    def _misfits(
-        self, members: Sequence[str], alone: dict[str, machine_code.Definitions]
-    ) -> list[str]:
+    def _misfits(self, members: Sequence[str], alone: Mapping[str, _Compiled]) -> list[str]:
         """Name the members that do not compile in the batch, or that give other code there."""
-        source = self.scratch / "batch.cpp"
-        source.write_text(batches.source_text(self.project, members))
-        batch = self._compile(str(source))
-        if not isinstance(batch, str):
-            return [name for name in members if not alone[name].code <= batch.code]
+        batch = self._compile(members)
+        if isinstance(batch, _Compiled):
+            code = batch.definitions.code
+            return [name for name in members if not alone[name].definitions.code <= code]
         # An error in a header is the fault of the member that a note points to, if there is one.
         blamed = set()
-        for report in re.split(r"\n(?=\S+ (?:fatal )?error: )", batch):
-            places = re.findall(r"^\.\./(\S+):\d+:\d+: ", report, re.MULTILINE)
+        for report in re.split(r"\n(?=\S+ (?:fatal )?error[: ])", batch):
+            places = re.findall(r"(?:^| of )\.\./([^\s:(]+)", report, re.MULTILINE)
             blamed.update([name for name in places if name in members][:1])
         return list(blamed) or [name for name in members if name in batch][-1:] or [members[-1]]
 
-    def _compile(self, source: str) -> machine_code.Definitions | str:
-        """Return the object's definitions, or else the compiler's errors."""
-        output = self.scratch / "proof.o"
-        command = [*self.command, "-I..", "-ferror-limit=0", "-c", source, "-o", str(output)]
-        result = process.capture(command, cwd=self.project / "build", timeout=None)
-        return machine_code.read(output) if result.ok else result.output
+    def _compile(self, members: Sequence[str]) -> _Compiled | str:
+        """Compile one file as it is, or several as a batch. A string is the compiler's errors."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as name:
+            folder, source = Path(name), Path("..", members[0])
+            if members[1:]:
+                source = folder / f"batch{source.suffix}"
+                source.write_text(batches.source_text(self.project, members))
+            is_cuda, output = source.suffix == ".cu", folder / "proof.o"
+            options = ["--keep", "--keep-dir", name] if is_cuda else ["-ferror-limit=0"]
+            # Our nvcc names anonymous namespaces after a checksum, which must not differ here.
+            files.write(folder / "cksum", "#!/bin/sh\ncat > /dev/null\necho 0\n", executable=True)
+            result = process.capture(
+                [*self.command, "-I..", *options, "-c", source, "-o", output],
+                cwd=self.project / "build",
+                env={**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"},
+                timeout=None,
+            )
+            if not result.ok:
+                return result.output
+            found = machine_code.read(output)
+            share = (self.project / members[0]).stat().st_size / MOST_BYTES
+            for ptx in folder.glob("*.ptx"):
+                found |= device_code.read(ptx.read_bytes())
+                share = max(share, ptx.stat().st_size / MOST_PTX_BYTES)
+            return _Compiled(found, share)

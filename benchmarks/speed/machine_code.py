@@ -7,6 +7,7 @@ read such an object than clang takes to write it.
 
 from __future__ import annotations
 
+import re
 import struct
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -17,7 +18,12 @@ _SYMBOLS, _RELOCATIONS, _ZEROS, _LARGE_INDEXES = 2, 4, 8, 18
 _WRITABLE, _MERGED, _STRINGS = 0x1, 0x10, 0x20
 _VARIABLE, _FUNCTION, _SECTION, _THREAD_LOCAL = 1, 2, 3, 6
 _LOCAL = 0
-_CALLS_THE_INITIALISERS = b"_GLOBAL__sub_I_"
+# These list a whole unit's initialisers, or hold and register its device code.
+_ONE_FOR_THE_UNIT = re.compile(
+    rb"_GLOBAL__sub_I_|__nv_cudaEntityRegisterCallback|__cudaRegisterAll|__fatDeviceText|fatbinData"
+)
+# nvcc writes `std` as an alias in any unit that also has cuda::std in scope.
+_ALIAS = re.compile(rb"sr\d__T\d+E")
 _DIGITS = b"0123456789"
 
 
@@ -50,6 +56,9 @@ class Definitions:
     private_variables: frozenset[bytes]
     """The writable variables of which each file that includes their header has its own."""
 
+    def __or__(self, other: Definitions) -> Definitions:
+        return Definitions(self.code | other.code, self.private_variables | other.private_variables)
+
 
 def read(path: Path) -> Definitions:
     elf = _Object(path.read_bytes())
@@ -58,7 +67,8 @@ def read(path: Path) -> Definitions:
         for symbol in elf.symbols
         if symbol.kind in (_VARIABLE, _FUNCTION, _THREAD_LOCAL)
         and symbol.section
-        and not symbol.name.startswith((b".L", b"GCC_except_table", _CALLS_THE_INITIALISERS))
+        and not symbol.name.startswith((b".L", b"GCC_except_table"))
+        and not _ONE_FOR_THE_UNIT.search(symbol.name)
     ]
     return Definitions(
         frozenset((_stable_name(symbol), elf.meaning(symbol)) for symbol in defined),
@@ -145,4 +155,4 @@ class _Object:
         return self._data[section.offset : section.offset + section.size]
 
     def _name(self, offset: int) -> bytes:
-        return self._names[offset : self._names.index(b"\0", offset)]
+        return _ALIAS.sub(b"sr3stdE", self._names[offset : self._names.index(b"\0", offset)])

@@ -9,7 +9,7 @@ import pytest
 
 from rehearsal import Demo
 from relight.system import files, machine
-from support import write_tree
+from support import CHECKOUT, write_tree
 
 pytestmark = pytest.mark.skipif(
     (machine.system(), machine.architecture()) != ("linux", "x86_64"),
@@ -37,6 +37,11 @@ int main() {
 """
 # With no external definition, nvcc would name this namespace after the time and its process ID.
 KERNEL = "namespace { __global__ void k() {} struct Run { Run() { k<<<1, 1>>>(); } } run; }\n"
+# In one unit, the kernel for long would call the function for int. The host's code is the same.
+OVERLOAD = """
+static __device__ int size_of(KIND) { return sizeof(KIND); }
+__global__ void measure(KIND* out) { *out = size_of(0); }
+"""
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +98,27 @@ def test_nvcc_gives_the_same_bytes_in_another_folder(demo, tmp_path):
         subprocess.run([*command, "--objdir-as-tempdir", "-o", "k.o"], cwd=folder, check=True)
         digests.add(files.sha256(folder / "k.o"))
     assert len(digests) == 1
+    assert not demo.holds("tmpxft")
+
+
+def test_cuda_files_are_batched_only_while_their_kernels_stay_the_same(demo):
+    benchmark = Demo(demo.home, program=(sys.executable, str(CHECKOUT / "benchmarks/speed")))
+    prove = ("batches", "objects=*.cu.o", "to=batches.json")
+    texts = {path: path.read_text() for path in demo.source.glob("cuda/*.cu")}
+    for path, kind in zip(sorted(texts), ("int", "long"), strict=True):
+        path.write_text(texts[path] + OVERLOAD.replace("KIND", kind))
+    assert "with 0 of 2 files" in benchmark.run(*prove)
+    for path, text in texts.items():
+        path.write_text(text)
+    assert "with 2 of 2 files" in benchmark.run(*prove)
+
+    tuning = {"tuning.yaml": "batches: batches.json\n"}
+    write_tree(demo.project, tuning | {"demo.yaml": VARIANT + "precompiled_headers: tuning.yaml"})
+    demo.newly_made()
+    demo.run("bdist_wheel", "smoke=off")
+    made = {row["source"]: row["empty"] for row in demo.newly_made()}
+    assert (made["cuda/elementwise.cu"], made["cuda/rows.cu"]) == (False, True)
+    assert demo.holds("cuda_softmax")
     assert not demo.holds("tmpxft")
 
 

@@ -1,26 +1,29 @@
 """Unity batches: small source files that are compiled as one, to share the work on their headers.
 
 The benchmark's `batches` part chooses them, and proves that each file gives the same code in its
-batch as alone. The proof holds for those texts only, so a batch is stored under their checksum.
+batch as alone. The proof holds for those texts only, so a changed file leaves its batch.
 """
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from relight.system import files
+
 _SETS_A_MACRO = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
+Batch = dict[str, str]
+"""The checksum of each source, in the order of the link."""
 
 
-def checksum(project: Path, members: Sequence[str]) -> str:
-    """Hash the members' texts. The result is empty if one is missing."""
-    try:
-        digests = [hashlib.sha256((project / name).read_bytes()).digest() for name in members]
-    except FileNotFoundError:
-        return ""
-    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+def checksum(path: Path) -> str:
+    return files.sha256(path)[:16] if path.is_file() else ""
+
+
+def unchanged(project: Path, batch: Batch) -> list[str]:
+    """List the members that still have the proved text."""
+    return [name for name, proved in batch.items() if checksum(project / name) == proved]
 
 
 def source_text(project: Path, members: Sequence[str]) -> str:

@@ -17,6 +17,7 @@ from relight.compiler.cpu_target import cpu_target
 from relight.compiler.graph import Edge, read_edges
 from relight.compiler.tuning import Tuning, batches_of, tuning_of
 from relight.hardware import gpu
+from relight.launcher.command import CXX_SUFFIXES
 from relight.launcher.families import COLD, first_match, matches
 from relight.launcher.plan import EMPTY, FOLDER, INDEX, REJECTED, UNLINKED
 from relight.system import files, versions
@@ -130,7 +131,7 @@ class _Replacement:
 def _batches(
     build: Build, compiles: Mapping[str, Edge], effort: Mapping[str, str]
 ) -> Iterator[_Replacement]:
-    """Yield each batch. It is usable if its files are unchanged, and compiled once and alike."""
+    """Yield each batch, without the files that are changed, or not compiled once and alike."""
     project, patterns = build.layout.source("torch"), tuning_of(build.variant).patterns
     by_source: dict[str, list[Edge]] = {}
     for edge in compiles.values():
@@ -140,15 +141,18 @@ def _batches(
         family = first_match(f"build/{edge.output}", patterns)
         return edge.rule, edge.variables(*_FLAGS), effort[edge.output], family
 
-    for checksum, members in batches_of(build.variant).items():
-        edges = [found[0] for each in members if len(found := by_source.get(each, [])) == 1]
-        is_usable = (
-            len(edges) == len(members)
-            and len(set(map(treatment, edges))) == 1
-            and batches.checksum(project, members) == checksum
+    for batch in batches_of(build.variant):
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for name in batches.unchanged(project, batch):
+            if len(by_source.get(name, [])) == 1:
+                alike.setdefault(treatment(by_source[name][0]), []).append(name)
+        members = max(alike.values(), key=len, default=[])
+        yield _Replacement(
+            files.digest([batch, members]) + Path(next(iter(batch))).suffix,
+            list(batch),
+            [by_source[name][0].output for name in members],
+            batches.source_text(project, members) if members[1:] else None,
         )
-        text = batches.source_text(project, members) if is_usable else None
-        yield _Replacement(f"{checksum}.cpp", members, [edge.output for edge in edges], text)
 
 
 def _for_newer_cards(build: Build, compiles: Mapping[str, Edge]) -> Iterator[_Replacement]:
@@ -175,7 +179,8 @@ def _write_replacements(
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Write each one's file. Return the file of each source, and the objects of those in use.
 
-    Each object depends on that file even while it is not used, so ninja notices both changes.
+    Each object depends on that file even while it is not used, so ninja notices when the file
+    comes into use, and when it is deleted in favour of another.
     """
     file_of, in_use = {}, {}
     for each in replacements:
@@ -185,4 +190,6 @@ def _write_replacements(
         else:
             files.write(folder / each.name, each.text)
             in_use[each.name] = list(each.objects)
+    written = {path for suffix in (*CXX_SUFFIXES, ".cu") for path in folder.glob(f"*{suffix}")}
+    files.remove(*written - {folder / name for name in file_of.values()})
     return file_of, in_use

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
+from relight.compiler.batches import Batch
 from relight.hardware import cpu
 from relight.launcher.families import COLD, LIGHT, first_match, matches
 from relight.system import files
@@ -89,13 +90,12 @@ def tuning_of(variant: Variant) -> Tuning:
     return _load(variant.precompiled_headers) if variant.precompiled_headers else Tuning()
 
 
-def batches_of(variant: Variant) -> dict[str, list[str]]:
-    """Return the sources of each unity batch, by the checksum of their texts."""
+def batches_of(variant: Variant) -> list[Batch]:
     path = _batches_file(variant)
     if path is None:
-        return {}
+        return []
     listed = (files.read_json(path) or {}).get("batches")
-    if not isinstance(listed, dict):
+    if not isinstance(listed, list):
         raise UsageError(
             f"{path} is missing, or is not a list of batches.",
             fix="Write it with the benchmark's `batches` part, or remove the tuning's `batches`.",
@@ -123,7 +123,7 @@ def tuning_digest(variant: Variant) -> str:
         return "off"
     tuning = tuning_of(variant)
     families = [(name, _given(each, _FAMILY_INPUTS)) for name, each in tuning.families.items()]
-    batches = [list(batches_of(variant))] if tuning.batches else []
+    batches = [batches_of(variant)] if tuning.batches else []
     return files.digest([_given(tuning, _TUNING_INPUTS), families, *batches])
 
 

@@ -40,7 +40,7 @@ def launch(settings: LauncherSettings, words: list[str]) -> int:
     if os.path.exists(settings.tool(STOP)):
         print(STOPPED_MESSAGE, file=sys.stderr)
         return 75
-    if original.output in plan.unlinked and not original.is_nvcc:
+    if original.output in plan.unlinked:
         return plan.write_empty_object(original, because_of=UNLINKED).report()
     return _Compile(settings, plan, original).run()
 

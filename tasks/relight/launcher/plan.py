@@ -46,13 +46,17 @@ class GraphPlan:
     def write_empty_object(self, command: Command, *, because_of: str) -> child.RunResult:
         """Write an object with no code, which ninja makes again when the named file changes."""
         flags, suffix = command.flags(), os.path.splitext(command.source)[1]
+        quiet = ["-w", "-g0"]
+        if command.is_nvcc:  # As CUDA, it would register an empty module at every import.
+            flags = ["c++" if word == "cu" else word for word in flags]
+            suffix, quiet = ".cpp", ["-w", "-Xcompiler=-g0"]
         key = repr([flags, suffix]).encode(errors="surrogateescape")
         model = self.path(f"{EMPTY}-{zlib.crc32(key):08x}{zlib.adler32(key):08x}.o")
         outcome = child.RunResult(0, b"")
         if not os.path.exists(model):  # Copying is faster than starting a compiler each time.
             source, partial = self.path(EMPTY + suffix), f"{model}.{os.getpid()}"
             os.close(os.open(source, os.O_CREAT, 0o666))
-            outcome = child.run([*flags, "-w", "-g0", "-c", source, "-o", partial])
+            outcome = child.run([*flags, *quiet, "-c", source, "-o", partial])
             if outcome.code:
                 return outcome
             os.replace(partial, model)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -19,8 +20,9 @@ INNOCENT = 'const char* words[] = {"a", __FILE__};\nint third() { return [] { re
 
 def batches_of(tmp_path, first, second):
     write_tree(tmp_path, {**HEADERS, "a.cpp": first, "b.cpp": second, "c.cpp": INNOCENT})
-    prover = Prover(tmp_path, [CLANG, "-fPIC", *OPTIONS], tmp_path)
-    return list(prover.choose(["a.cpp", "b.cpp", "c.cpp"]))
+    with ThreadPoolExecutor(2) as pool:
+        prover = Prover(tmp_path, [CLANG, "-fPIC", *OPTIONS], tmp_path, pool)
+        return list(prover.choose(["a.cpp", "b.cpp", "c.cpp"]))
 
 
 @pytest.mark.skipif(not CLANG or sys.platform != "linux", reason="it needs clang and ELF")

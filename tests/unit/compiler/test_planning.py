@@ -123,7 +123,10 @@ def project(tmp_path, make_build, job):
         (tmp_path / "tuning.yaml").write_text(TUNING)
         build = make_build(variant, artifacts=folder, cache="off", jobs="1")
         source = write_tree(build.layout.source("torch"), SOURCES | dict(changed))
-        listed = {"format": 1, "batches": {batches.checksum(source, BATCH): BATCH}}
+        listed = {
+            "format": 1,
+            "batches": [{name: batches.checksum(source / name) for name in BATCH}],
+        }
         (tmp_path / "batches.json").write_text(json.dumps(listed))
         return Project(build, job).configure()
 
@@ -137,7 +140,7 @@ def test_each_function_gets_the_best_copy_that_runs_on_any_cpu(project):
     assert made.call("portable") == [0]
 
 
-def test_an_edit_splits_its_batch_and_undoing_it_gives_the_same_library(project):
+def test_an_edited_file_leaves_its_batch_and_undoing_it_gives_the_same_library(project):
     made = project()
     assert {"a.cpp", "b.cpp", "c.cpp"} & set(made.compile()) == {"a.cpp"}
     assert made.call("a", "b", "c") == [1, 2, 3]
@@ -147,7 +150,7 @@ def test_an_edit_splits_its_batch_and_undoing_it_gives_the_same_library(project)
     assert made.compile() == []
 
     made.edit("c.cpp", "3", "4")
-    assert (made.compile(), made.call("a", "b", "c")) == (BATCH, [1, 2, 4])
+    assert (made.compile(), made.call("a", "b", "c")) == (["a.cpp", "c.cpp"], [1, 2, 4])
     made.edit("c.cpp", "4", "5")
     assert made.compile() == ["c.cpp"]
     made.edit("c.cpp", "5", "3")
@@ -159,11 +162,24 @@ def test_an_edit_splits_its_batch_and_undoing_it_gives_the_same_library(project)
     assert elsewhere.library.read_bytes() == batched
 
 
+def test_the_next_file_holds_a_batch_that_its_first_has_left(project):
+    made = project()
+    made.compile()
+    made.edit("a.cpp", "WORD 1", "WORD 6")
+    assert (made.compile(), made.call("a", "b", "c")) == (["a.cpp", "b.cpp"], [6, 2, 3])
+    made.edit("c.cpp", "3", "4")
+    assert (made.compile(), made.call("a", "b", "c")) == (BATCH, [6, 2, 4])
+    made.edit("a.cpp", "WORD 6", "WORD 1")
+    assert (made.compile(), made.call("a", "b", "c")) == (["a.cpp", "c.cpp"], [1, 2, 4])
+
+
 def test_a_batch_that_the_compiler_rejects_is_compiled_as_single_files(project):
     made = project({"c.cpp": SOURCES["c.cpp"] + "static int WORD;"})
     assert set(BATCH) <= set(made.compile())
     assert made.call("a", "b", "c") == [1, 2, 3]
     assert made.compile() == []
+    made.edit("c.cpp", "3", "4")
+    assert made.compile() == ["a.cpp", "c.cpp"]
 
 
 def test_a_mistake_in_a_header_does_not_split_a_batch_for_good(project):
@@ -176,9 +192,9 @@ def test_a_mistake_in_a_header_does_not_split_a_batch_for_good(project):
     assert made.call("c") == [3]
 
 
-def test_a_batch_is_not_used_when_the_build_lacks_one_of_its_files(project):
+def test_a_batch_goes_without_a_file_that_the_build_lacks(project):
     made = project({"CMakeLists.txt": CMAKE.replace(" a.cpp", "")})
-    made.compile()
+    assert set(BATCH) & set(made.compile()) == {"b.cpp"}
     assert made.call("b", "c") == [2, 3]
     assert not hasattr(ctypes.CDLL(made.library), "a")
 
