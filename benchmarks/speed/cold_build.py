@@ -126,7 +126,8 @@ def grouped(build: Build, units: Sequence[Unit]) -> dict[str, list[Unit]]:
     for unit in units:
         is_small = shares[unit.family] < SMALL_FAMILY * shares.total()
         name = "other" if is_small else unit.family + ", slow" * (typical[unit] >= SLOW_SECONDS)
-        name = "nvcc" if unit.output.endswith(".cu.o") else name
+        if unit.output.endswith(".cu.o"):  # A file without its kernels is a batch of one.
+            name = ("nvcc", "nvcc, newer cards", "nvcc, batched")[min(len(unit.batch), 2)]
         groups.setdefault(name, []).append(unit)
     return groups | _omitted_kernels(build, units)
 
