@@ -128,7 +128,12 @@ class Prover:
         for report in re.split(r"\n(?=\S+ (?:fatal )?error[: ])", batch):
             places = re.findall(r"(?:^| of )\.\./([^\s:(]+)", report, re.MULTILINE)
             blamed.update([name for name in places if name in members][:1])
-        return list(blamed) or [name for name in members if name in batch][-1:] or [members[-1]]
+        if blamed:
+            return list(blamed)
+        # nvcc does not say who included a header, such as one that has no include guard.
+        header = os.fsencode(Path(re.split(r"[:(]", batch)[0]).name)
+        users = [name for name in members if header in (self.project / name).read_bytes()]
+        return [name for name in members if name in batch][-1:] or users[1:] or [members[-1]]
 
     def _compile(self, members: Sequence[str]) -> _Compiled | str:
         """Compile one file as it is, or several as a batch. A string is the compiler's errors."""
