@@ -121,9 +121,9 @@ class Graph:
             except selection.NoVariantNamed as error:
                 self._no_variant = error  # Raised later: a mistyped task is the likelier cause.
                 return None
-        if not (line.tasks or self._inner):
-            look_ahead(build, "torch")
-        return build
+            if not (line.tasks or self._inner):
+                look_ahead(build, "torch")
+            return build
 
     def is_named(self, task: str) -> bool:
         """Whether the user typed this task's own name."""
