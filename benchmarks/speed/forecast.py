@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 import stratified
 import twins
 from cold_build import grouped
-from relight.compiler import ninja, object_log, sampling
+from relight.compiler import ninja, object_log, planning, sampling
 from relight.compiler.environment import compile_environment
 from relight.compiler.sampling import Unit
 from relight.compiler.tuning import tuning_of
@@ -25,6 +25,7 @@ SAMPLE = 24
 
 def measure(subject: Subject) -> Iterator[str]:
     build = subject.session.build
+    planning.write(build)  # Or a member of a batch would be sampled as a file that costs nothing.
     units = [u for u in sampling.all_units(build) if matches(subject.objects, f"build/{u.output}")]
     if not units:
         raise UsageError(
