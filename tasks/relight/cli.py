@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 
 from relight import __version__
@@ -30,7 +31,9 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     code = adapter.run(dodo, words)
-    gc.freeze()
+    if not code and graph.Graph.current().was_up_to_date:
+        sys.stdout.flush()
+        os._exit(0)  # Nothing needs tidying, and freeing every module is a twentieth of the run.
     sys.exit(RelightError.exit_code if code == _SKIPPED_AFTER_A_FAILURE else code)
 
 

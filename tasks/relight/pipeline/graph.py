@@ -48,6 +48,8 @@ class Graph:
         self.stages: dict[str, Stage] = {}
         self.steps: dict[str, Step] = {}
         """Empty when the command line needs no build."""
+        self.was_up_to_date = False
+        """Whether the whole build was asked for, and no stage had to run."""
         self._line = line
         self._inner = inner
         self._selected: list[str] = []
@@ -233,6 +235,7 @@ class Graph:
         if not self._ran:
             selection.remember(build)
             display.say(f"{build.name} is up to date.")
+            self.was_up_to_date = not self._line.tasks
         if self.steps[wheel_stage("torch")] in self._planned:
             packing.update_manifest(build)
             for wheel in build.wheels().values():
