@@ -14,7 +14,6 @@ harmless_macros:
   - _USE_MATH_DEFINES
   - WIN32_LEAN_AND_MEAN
   - RESTRICT
-  - copysign
 
 # Seconds, on the scale of the families' below. These few objects are nearly half of the compile.
 # The first pattern that matches wins.
@@ -49,6 +48,7 @@ slow:
   "*.cu.o": 60  # For one architecture.
   "*/cudnn/MHA.cpp.o": 150
   "*/cudnn/Conv_v8.cpp.o": 80
+  "*/torch_cuda*.dir/*": 12
   # In no family, where an object would count as 1.
   "*/tensorpipe.dir/*": 4
   "*/gloo.dir/*": 2
@@ -129,24 +129,6 @@ families:
       - ATen/TensorUtils.h
       - ATen/WrapDimUtils.h
       - ATen/native/DispatchStub.h
-      - torch/library.h
-      - c10/util/irange.h
-
-  cuda:
-    objects: ["*/torch_cuda*.dir/*"]
-    seconds: 8
-    headers:
-      - ATen/core/Tensor.h
-      - ATen/core/dispatch/Dispatcher.h
-      - ATen/Context.h
-      - ATen/Dispatch.h
-      - ATen/ExpandUtils.h
-      - ATen/TensorIterator.h
-      - ATen/TensorUtils.h
-      - ATen/WrapDimUtils.h
-      - ATen/cuda/CUDAContext.h
-      - ATen/native/Resize.h
-      - c10/cuda/CUDAGuard.h
       - torch/library.h
       - c10/util/irange.h
 

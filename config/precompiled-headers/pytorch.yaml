@@ -2,8 +2,25 @@
 extends: onednn-headers.yaml
 batches: pytorch-2.6-batches.json
 skip_unlinked: true
+harmless_macros+: [copysign]  # The generated Python bindings undefine it, for Windows.
 
 families:
+  cuda:
+    objects: ["*/torch_cuda*.dir/*"]
+    headers:
+      - ATen/core/Tensor.h
+      - ATen/core/dispatch/Dispatcher.h
+      - ATen/Context.h
+      - ATen/Dispatch.h
+      - ATen/ExpandUtils.h
+      - ATen/TensorIterator.h
+      - ATen/TensorUtils.h
+      - ATen/WrapDimUtils.h
+      - ATen/cuda/CUDAContext.h
+      - ATen/native/Resize.h
+      - c10/cuda/CUDAGuard.h
+      - torch/library.h
+      - c10/util/irange.h
   onednn-graph-backend:
     objects: ["*/dnnl_graph_backend_dnnl.dir/*"]
     seconds: 7
