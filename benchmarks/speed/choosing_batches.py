@@ -37,8 +37,8 @@ def choose(subject: Subject) -> Iterator[str]:
         )
     project, scratch = layout.source("torch"), files.empty_folder(layout.scratch)
     kept = (files.read_json(build.settings.to) or {}).get("batches", [])
-    groups = _groups(build, subject.objects, {name for batch in kept for name in batch})
     lock, proved = selection.claim_folder(build), []
+    groups = _groups(build, subject.objects, {name for batch in kept for name in batch})
     with subject.session.job("batches", layout.log("benchmark")) as job:
         env = compile_environment(build, job, "torch")
         firsts = [next(iter(group.values())) for group in groups.values()]
@@ -66,7 +66,7 @@ def _proof_command(build: Build, job: Job, unit: Unit, header: str) -> list[str]
     stock = Command(unit.command(tuned=False))
     words = portable_compile(settings, stock, stock.source, Paths(settings.root))
     if stock.is_nvcc:
-        # The proof reads clang's objects, and needs no machine code for the card.
+        # machine_code reads only clang's objects, so clang is the host compiler. PTX is enough.
         words = [word.replace("code=sm_", "code=compute_") for word in words]
         host = ["-ccbin", cmake.read_cache(layout.build)["CMAKE_CXX_COMPILER"]]
         flags = [word for word in Command(words).flags() if not word.startswith("-ccbin=")]

@@ -131,7 +131,7 @@ class _Replacement:
 def _batches(
     build: Build, compiles: Mapping[str, Edge], effort: Mapping[str, str]
 ) -> Iterator[_Replacement]:
-    """Yield each batch, without the files that are changed, or not compiled once and alike."""
+    """Yield each batch. A file stays in it if it is unchanged, and compiled once like the rest."""
     project, patterns = build.layout.source("torch"), tuning_of(build.variant).patterns
     by_source: dict[str, list[Edge]] = {}
     for edge in compiles.values():

@@ -47,7 +47,7 @@ class GraphPlan:
         """Write an object with no code, which ninja makes again when the named file changes."""
         flags, suffix = command.flags(), os.path.splitext(command.source)[1]
         quiet = ["-w", "-g0"]
-        if command.is_nvcc:  # As CUDA, it would register an empty module at every import.
+        if command.is_nvcc:  # Use C++: an empty .cu file still registers a module at import.
             flags = ["c++" if word == "cu" else word for word in flags]
             suffix, quiet = ".cpp", ["-w", "-Xcompiler=-g0"]
         key = repr([flags, suffix]).encode(errors="surrogateescape")
