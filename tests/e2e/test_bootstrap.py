@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from relight.system import files
 from support import CHECKOUT, write_tree
 
 
@@ -29,6 +30,17 @@ def test_two_first_runs_share_the_checkouts_environment_even_through_a_link(chec
     runs = [start(tmp_path / folder / "doit", tmp_path) for folder in ("project", "checkout")]
     assert [run.communicate()[0].strip() for run in runs] == [str(checkout / ".venv")] * 2
     assert os.listdir(tmp_path / "project/.venv") == ["mine.py"]
+
+
+def test_the_mark_of_another_first_run_is_not_taken_for_the_users_file(
+    checkout, tmp_path, monkeypatch
+):
+    """The other run makes its mark just as this one lists the folder."""
+    script = f'#!/bin/sh\ntouch "$2/made-by-relight"\nexec {shutil.which("ls")} "$@"\n'
+    files.write(tmp_path / "bin/ls", script, executable=True)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    prefix = start(checkout / "doit", tmp_path / "cache").communicate()[0]
+    assert prefix.strip() == str(checkout / ".venv")
 
 
 def test_the_users_own_environment_is_left_alone(checkout, tmp_path):
