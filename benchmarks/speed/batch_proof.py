@@ -35,15 +35,17 @@ OPTIONS = (
     *("-O0", "-w", "-ffunction-sections", "-fdata-sections", "-fno-color-diagnostics"),
     # Otherwise a reference has other bytes when its target is defined in the same unit,
     *("-fvisibility=default", "-fno-visibility-inlines-hidden"),
-    # and a call has no clean-up code when its target is already known not to throw.
+    # a call has no clean-up code when its target is already known not to throw,
     "-fignore-exceptions",
+    # and the order in which always_inline functions are inlined moves the variables on the stack.
+    *("-Xclang", "-disable-llvm-passes"),
 )
-# Variables that are set once to the same value, as nvcc's are, and names that __COUNTER__ makes
-# differ in a batch.
+# Variables that are set once to the same value, as nvcc's and the jiterator's source strings are,
+# and names that __COUNTER__ makes differ in a batch.
 _SAFE_TO_SHARE = re.compile(
     rb"8__ioinit$|offsetsAndMasks|internal_op_strings|4lazyL\d+(ltc_|tensor_list_opkind|kHashSeed)"
     rb"|TORCH_LIBRARY_\w+_static_init_|__nv_|__cudaFatCubinHandle|__device_stub_"
-    rb"|6nativeL\d+\w+_string(B5cxx11)?E$"
+    rb"|6nativeL\d+\w+_string(B5cxx11)?E$|L10i0e_string"
 )
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif)\b((?:.*\\\n)*[^/\n]*)", re.M)
 _SAME_IN_EVERY_BUILD = re.compile(

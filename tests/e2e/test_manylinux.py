@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from batch_proof import OPTIONS, Prover
 from rehearsal import Demo
 from relight.system import files, machine
 from support import CHECKOUT, write_tree
@@ -120,6 +122,23 @@ def test_cuda_files_are_batched_only_while_their_kernels_stay_the_same(demo):
     assert (made["cuda/elementwise.cu"], made["cuda/rows.cu"]) == (False, True)
     assert demo.holds("cuda_softmax")
     assert not demo.holds("tmpxft")
+
+
+def test_only_one_user_of_a_header_without_a_guard_is_batched(demo, tmp_path):
+    """nvcc's error names the header, and not the file that included it a second time."""
+    sources = {
+        "a.cu": '#include "unguarded.cuh"\n__global__ void a(Pair* out) { out->first = 1; }',
+        "b.cu": '#include "unguarded.cuh"\n__global__ void b(Pair* out) { out->second = 2; }',
+        "c.cu": "__global__ void c(int* out) { *out = 3; }",
+    }
+    header = "struct Pair { int first, second; };"
+    write_tree(tmp_path, {**sources, "unguarded.cuh": header, "build/.keep": ""})
+    toolchain = demo.root / "toolchain"
+    command = [toolchain / "cuda/bin/nvcc", "-ccbin", toolchain / "bin/clang++"]
+    command += ["-allow-unsupported-compiler", "-Xcompiler=-fPIC," + ",".join(OPTIONS)]
+    with ThreadPoolExecutor(2) as pool:
+        prover = Prover(tmp_path, command, tmp_path, pool)
+        assert list(prover.choose(list(sources))) == [["a.cu", "c.cu"]]
 
 
 def test_a_header_of_the_machine_is_refused_until_the_variant_names_it(demo, tmp_path):

@@ -14,6 +14,9 @@ HEADERS = {
     "build/.keep": "",
     "leak.h": "#define LIMIT 9",
     "counter.h": "#pragma once\nstatic int count;",
+    "inline.h": """#pragma once
+[[gnu::always_inline]] inline int one(int n) { return n + 1; }
+[[gnu::always_inline]] inline long two(long n) { return n + 2; }""",
 }
 INNOCENT = 'const char* words[] = {"a", __FILE__};\nint third() { return [] { return 3; }(); }'
 
@@ -50,6 +53,11 @@ class TestProver:
     def test_a_file_s_own_macro_ends_with_it(self, tmp_path):
         first = "#define N 1\nint a() { return [] { return N; }(); }"
         second = "const int N = 2;\nint b() { return [] { return N; }(); }"
+        assert batches_of(tmp_path, first, second) == [["a.cpp", "b.cpp", "c.cpp"]]
+
+    def test_the_order_in_which_inline_functions_are_first_used_does_not_count(self, tmp_path):
+        first = '#include "inline.h"\nlong a(int n) { return one(n) + two(n); }'
+        second = '#include "inline.h"\nlong b(int n) { return two(n) + one(n); }'
         assert batches_of(tmp_path, first, second) == [["a.cpp", "b.cpp", "c.cpp"]]
 
 
